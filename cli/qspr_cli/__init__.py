@@ -1,0 +1,1 @@
+"""The qspr command: parses, calls the Python API, prints."""

@@ -1,0 +1,1 @@
+"""Sensitivities, effects and optima of a predictor."""

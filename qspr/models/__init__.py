@@ -1,0 +1,1 @@
+"""scikit-learn-style estimators, one family to a file."""

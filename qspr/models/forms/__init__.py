@@ -1,0 +1,1 @@
+"""Fitted functions as plain data, evaluated with NumPy alone."""

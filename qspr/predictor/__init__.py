@@ -1,0 +1,1 @@
+"""The saved model: descriptor recipe, fitted function, domain and intervals."""

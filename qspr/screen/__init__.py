@@ -1,0 +1,1 @@
+"""Ranking combinations of structures with a predictor."""

@@ -1,0 +1,1 @@
+"""Searches over descriptor subsets, scored by cross-validation."""

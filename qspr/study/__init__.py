@@ -1,0 +1,1 @@
+"""The study folder, its settings, and the functions that the commands call."""

@@ -1,0 +1,1 @@
+"""Settings, turning points and blends chosen by cross-validation."""

@@ -1,0 +1,1 @@
+"""Nested validation, chance tests, applicability domain and interval calibration."""
