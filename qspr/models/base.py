@@ -1,0 +1,61 @@
+"""The estimator that every model family extends."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin, clone
+from sklearn.utils.validation import check_is_fitted
+
+from qspr.arrays import Floats
+from qspr.data.inputs import Inputs, as_inputs
+from qspr.models.details import Details
+from qspr.models.forms.base import Form
+
+
+class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
+    """Fits `Inputs`, a data frame or an array, and leaves a `Form` of plain data in `form_`.
+
+    A family uses every column that it is given and may assume that none is missing; `Subset`
+    chooses and fills them. Constructor arguments are the family's settings and are checked
+    against their annotations. The study supplies those named `seed` and `leave_out`.
+    """
+
+    needs_selection: ClassVar[bool] = False
+    """Whether the family only makes sense with a few descriptors."""
+    complexity: ClassVar[int] = 3
+    """From 1 (a line) to 5 (a blend); a comparison prefers the lowest that is no worse."""
+    grid: ClassVar[Mapping[str, Sequence[Any]]] = {}
+    """The settings that tuning tries."""
+
+    form_: Form
+
+    @abstractmethod
+    def _fit(self, inputs: Inputs, y: Floats, weights: Floats) -> Form:
+        """Fit by weighted loss; the weights have mean 1."""
+
+    def details(self) -> Details:
+        """What reports show of this fit. Not called in cross-validation, so it may be slow."""
+        return Details()
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        inputs = as_inputs(X, groups)
+        y = np.asarray(y, dtype=float).ravel()
+        if len(y) != len(inputs) or not np.isfinite(y).all():
+            raise ValueError("The target needs one finite number for each row of the inputs.")
+        if not isinstance(X, Inputs) and not np.isfinite(inputs.conditions.values).all():
+            raise ValueError("The inputs hold NaN or infinite values.")
+        weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight, float)
+        self.n_features_in_ = inputs.shape[1]
+        self.form_ = self._fit(inputs, y, weights / weights.mean())
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        check_is_fitted(self, "form_")
+        return self.form_(as_inputs(X))
+
+    def fitted(self, inputs: Inputs, y: Floats, weights: Floats | None = None) -> Self:
+        """A fitted copy; this estimator is left as it is."""
+        copy: Self = clone(self)
+        return copy.fit(inputs, y, weights)

@@ -1,0 +1,36 @@
+"""Any family on named descriptors, or on all that are usable in its training rows."""
+
+from collections.abc import Sequence
+
+from qspr.arrays import Floats
+from qspr.data.filters import resolve_features, usable_descriptors
+from qspr.data.inputs import Inputs
+from qspr.models.base import Regressor
+from qspr.models.details import Details
+from qspr.models.forms.base import Form
+from qspr.models.forms.filled import Filled
+
+
+class Subset(Regressor):
+    """Fit `estimator` on the conditions and `features` (names, products or `*` patterns).
+
+    Without `features` the descriptors are filtered inside `fit`, so cross-validating this
+    estimator repeats the filter in every fold.
+    """
+
+    def __init__(self, estimator: Regressor, features: Sequence[str] | None = None) -> None:
+        self.estimator = estimator
+        self.features = features
+
+    def _fit(self, inputs: Inputs, y: Floats, weights: Floats) -> Form:
+        if self.features is None:
+            self.features_ = usable_descriptors(inputs)
+        else:
+            self.features_ = resolve_features(inputs, self.features)
+        medians = inputs.medians([name for t in self.features_ for name in inputs.factors(t)])
+        chosen = inputs.filled(medians).keep(self.features_)
+        self.estimator_ = self.estimator.fitted(chosen, y, weights)
+        return Filled.around(self.estimator_.form_, inputs)
+
+    def details(self) -> Details:
+        return self.estimator_.details()
