@@ -1,0 +1,1 @@
+"""Group contributions: how often each fragment occurs in a structure."""
