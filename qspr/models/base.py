@@ -39,6 +39,14 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
         """What reports show of this fit. Not called in cross-validation, so it may be slow."""
         return Details()
 
+    def frozen(self) -> "Regressor":
+        """An unfitted estimator with this fit's searched choices fixed, for cheap refits.
+
+        Cross-validating it is not nested. Wrappers pass the call on to what they wrap.
+        """
+        copy: Regressor = clone(self)
+        return copy
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         inputs = as_inputs(X, groups)
         y = np.asarray(y, dtype=float).ravel()

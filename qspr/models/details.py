@@ -2,13 +2,7 @@
 
 from typing import Self
 
-from pydantic import BaseModel, ConfigDict
-
-
-class Record(BaseModel):
-    """Plain data that survives JSON, missing numbers included."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="constants")
+from qspr.data.record import Record
 
 
 class Table(Record):

@@ -34,3 +34,6 @@ class Subset(Regressor):
 
     def details(self) -> Details:
         return self.estimator_.details()
+
+    def frozen(self) -> Regressor:
+        return Subset(self.estimator_.frozen(), self.features)

@@ -12,6 +12,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
+from pydantic_core import core_schema
 
 from qspr.arrays import Floats
 from qspr.data.expression import Expression
@@ -41,6 +42,16 @@ class Form(ABC):
     def parameters(self) -> dict[str, Floats]:
         """Named arrays of weights worth publishing, where no formula says it all."""
         return {}
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: Any) -> core_schema.CoreSchema:
+        """Let a record hold a form; pydantic's context is the list of the file's arrays."""
+        return core_schema.with_info_plain_validator_function(
+            lambda value, info: decode(value, info.context),
+            serialization=core_schema.plain_serializer_function_ser_schema(
+                lambda form, info: encode(form, info.context), info_arg=True
+            ),
+        )
 
 
 def _kind(form_type: type[Form]) -> str:
