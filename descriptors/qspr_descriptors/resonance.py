@@ -122,15 +122,21 @@ def _conjugated(
                 candidates[index].append(other.GetIdx())
             else:
                 fixed += round(bond.GetValenceContrib(atom))
-        options = _states(atom.GetAtomicNum(), fixed, atom.IsInRing())
+        options = _states(atom.GetAtomicNum(), fixed, atom.IsInRing(), _is_nitrile(atom))
         if any(state.pi_bonds for state in options):
             states[index] = options
     bonds = {atom: [other for other in candidates[atom] if other in states] for atom in states}
     return states, {atom: others for atom, others in bonds.items() if others}
 
 
+def _is_nitrile(atom: Chem.Atom) -> bool:
+    if atom.GetAtomicNum() != 7 or atom.GetTotalDegree() != 1:
+        return False
+    return any(other.GetAtomicNum() == 6 for other in atom.GetNeighbors())
+
+
 @cache
-def _states(element: int, fixed_bonds: int, in_ring: bool) -> tuple[_State, ...]:
+def _states(element: int, fixed_bonds: int, in_ring: bool, nitrile: bool) -> tuple[_State, ...]:
     states = []
     for charge in (0, -1, 1):
         electrons = Chem.GetPeriodicTable().GetNOuterElecs(element) - charge
@@ -141,7 +147,7 @@ def _states(element: int, fixed_bonds: int, in_ring: bool) -> tuple[_State, ...]
             if not 0 <= pi_bonds <= 3 or (expanded and pi_bonds and (charge or fixed_bonds < 2)):
                 continue
             cost = _charge_cost(element, charge, pi_bonds)
-            if (element, charge, fixed_bonds) == (7, -1, 1):
+            if nitrile and charge:
                 cost += _UNUSUAL_BOND  # N#C[N-]C#N rather than N#CN=C=[N-]
             if in_ring and fixed_bonds == 2 and pi_bonds >= 2:
                 cost += 3 * _CHARGED_ATOM  # a mesoionic ring keeps its charges

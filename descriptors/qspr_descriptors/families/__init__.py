@@ -1,0 +1,1 @@
+"""The descriptor families, one kind to a file."""

@@ -1,0 +1,1 @@
+"""Coordinates for the 3D families: generated and checked, or supplied by the user."""

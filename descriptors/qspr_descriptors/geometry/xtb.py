@@ -1,0 +1,45 @@
+"""Relax a geometry with GFN2-xTB (Bannwarth et al. 2019, doi:10.1021/acs.jctc.8b01176)."""
+
+import numpy as np
+from rdkit import Chem
+from scipy.constants import angstrom, physical_constants
+from scipy.optimize import minimize
+from tblite.exceptions import TBLiteRuntimeError
+from tblite.interface import Calculator
+
+from qspr_descriptors.arrays import Floats
+from qspr_descriptors.molecule import UndefinedError
+
+_BOHR = physical_constants["Bohr radius"][0] / angstrom
+_GRADIENT_LIMIT = 3e-4  # hartree per bohr
+_MOST_STEPS = 500
+
+
+def relax_with_xtb(mol: Chem.Mol, positions: Floats) -> Floats:
+    """The nearest minimum of the isolated ion, in its lowest spin state."""
+    numbers = np.array([atom.GetAtomicNum() for atom in mol.GetAtoms()])
+    charge = Chem.GetFormalCharge(mol)
+    wavefunction = None
+
+    def energy_and_gradient(flat: Floats) -> tuple[float, Floats]:
+        nonlocal wavefunction
+        calculator.update(flat.reshape(-1, 3))
+        wavefunction = calculator.singlepoint(wavefunction)
+        return float(wavefunction.get("energy")), wavefunction.get("gradient").ravel()
+
+    try:
+        unpaired = int(numbers.sum() - charge) % 2
+        calculator = Calculator("GFN2-xTB", numbers, positions / _BOHR, charge, unpaired)
+        calculator.set("verbosity", 0)
+        result = minimize(
+            energy_and_gradient,
+            positions.ravel() / _BOHR,
+            jac=True,
+            method="L-BFGS-B",
+            options={"gtol": _GRADIENT_LIMIT, "ftol": 0, "maxiter": _MOST_STEPS, "maxcor": 50},
+        )
+    except TBLiteRuntimeError as error:
+        raise UndefinedError(f"GFN2-xTB failed: {error}") from None
+    if np.abs(result.jac).max() > 10 * _GRADIENT_LIMIT:
+        raise UndefinedError("GFN2-xTB did not reach a minimum")
+    return np.asarray(result.x.reshape(-1, 3) * _BOHR)
