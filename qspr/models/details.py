@@ -4,8 +4,13 @@ from typing import Self
 
 from qspr.data.record import Record
 
+Points = tuple[list[float], list[float]]
+"""The x values, and the y values."""
+
 
 class Table(Record):
+    """Give numbers unrounded: they are formatted where they are shown."""
+
     title: str
     columns: list[str]
     rows: list[list[str | int | float | None]]
@@ -18,10 +23,17 @@ class Curves(Record):
     title: str
     x_label: str
     y_label: str
-    series: dict[str, tuple[list[float], list[float]]]
+    series: dict[str, Points]
     log_x: bool = False
     log_y: bool = False
     markers: bool = False
+    points: dict[str, Points] = {}
+    """Unjoined points, such as measurements, in the colour of the series of the same name."""
+    bands: dict[str, tuple[list[float], list[float]]] = {}
+    """The lower and upper edge of a band around the series of the same name."""
+    x_marks: dict[str, float] = {}
+    """Named vertical lines: the best epoch, the chosen size."""
+    note: str = ""
 
 
 class Grid(Record):
@@ -34,6 +46,39 @@ class Grid(Record):
     x: list[str]
     y: list[str]
     values: list[list[float]]
+    """NaN leaves a cell blank."""
+    diverging: bool = False
+    """Whether the sign matters, as in a map of correlations."""
+    marks: dict[str, list[tuple[int, int]]] = {}
+    """Named sets of cells, as (x, y) positions: those measured, those outside the domain."""
+    note: str = ""
+
+
+class Bars(Record):
+    """Horizontal bars, one group for each label from the top down."""
+
+    title: str
+    value_label: str
+    labels: list[str]
+    series: dict[str, list[float]]
+    errors: dict[str, list[float]] = {}
+    """Half-widths of the error bars of the series of the same name."""
+    note: str = ""
+
+
+class Surface(Record):
+    """A smooth response to two inputs, drawn as contours and in 3D; `values[y][x]`."""
+
+    title: str
+    x_label: str
+    y_label: str
+    value_label: str
+    x: list[float]
+    y: list[float]
+    values: list[list[float]]
+    points: dict[str, Points] = {}
+    """Named points on the contours: the measurements, the optimum."""
+    note: str = ""
 
 
 class Details(Record):
@@ -46,6 +91,8 @@ class Details(Record):
     tables: list[Table] = []
     curves: list[Curves] = []
     grids: list[Grid] = []
+    bars: list[Bars] = []
+    surfaces: list[Surface] = []
 
     def __add__(self, other: "Details") -> Self:
         return self.model_copy(update={name: own + getattr(other, name) for name, own in self})
