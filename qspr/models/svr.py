@@ -1,0 +1,95 @@
+"""Support vector regression with a Gaussian kernel (doi:10.1023/B:STCO.0000035301.49549.88)."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import NonNegativeFloat, PositiveFloat
+from sklearn import svm
+
+from qspr.arrays import Floats
+from qspr.data.inputs import Block, Inputs
+from qspr.errors import InputError
+from qspr.models import scaling
+from qspr.models.base import Regressor
+from qspr.models.details import Details
+from qspr.models.forms.base import Form
+from qspr.models.kernels import distinct, factor_of, gram, kernel_sum
+
+MOST_ROWS = 20_000
+
+
+def _total_variance(blocks: list[Block], shares: list[float]) -> float:
+    """The number of columns times the variance of all the cells, as scikit-learn's `scale`."""
+    total = squares = 0.0
+    for block, share in zip(blocks, shares, strict=True):
+        frequency = np.bincount(block.index) / len(block.index)
+        total += np.sqrt(share) * frequency @ block.values.sum(axis=1)
+        squares += share * frequency @ (block.values**2).sum(axis=1)
+    return squares - total**2 / max(1, sum(len(block.names) for block in blocks))
+
+
+class SVR(Regressor):
+    """Epsilon-insensitive regression with the kernel exp(-gamma |x - x'|²).
+
+    Args:
+        gamma: `scale` is 1 over the inputs' total variance.
+        scale: Scale the inputs so that a role weighs as much as one condition, and give `C` and
+            `epsilon` in standard deviations of the target. False uses the numbers as they
+            are, as scikit-learn does.
+    """
+
+    complexity = 3
+    grid = {"C": (1, 3, 10, 30, 100), "epsilon": (0.01, 0.03, 0.1, 0.3)}  # noqa: RUF012
+
+    def __init__(
+        self,
+        C: PositiveFloat = 10.0,
+        epsilon: NonNegativeFloat = 0.05,
+        gamma: PositiveFloat | Literal["scale"] = "scale",
+        scale: bool = True,
+    ) -> None:
+        self.C = C
+        self.epsilon = epsilon
+        self.gamma = gamma
+        self.scale = scale
+
+    def _fit(self, inputs: Inputs, y: Floats, weights: Floats) -> Form:
+        if len(y) > MOST_ROWS:
+            raise InputError(
+                f"svr takes up to {MOST_ROWS:,} training rows, not {len(y):,}. Use gp or boosting."
+            )
+        if not self.scale:
+            return self._fit_kernel(inputs, y, weights, 1.0)
+        scaler = scaling.fit_scaling(inputs)
+        return scaler.around(self._fit_kernel(scaler(inputs), y, weights, y.std() or 1.0))
+
+    def _fit_kernel(self, inputs: Inputs, y: Floats, weights: Floats, unit: float) -> Form:
+        given = [block for block in inputs.blocks if block.names]
+        shares = [
+            1 / len(block.names) if self.scale and block is not inputs.conditions else 1.0
+            for block in given
+        ]
+        blocks = [distinct(block) for block in given]
+        variance = _total_variance(blocks, shares)
+        self.gamma_ = 1 / (variance or 1.0) if self.gamma == "scale" else float(self.gamma)
+        factors = [
+            factor_of(block, np.full(len(block.names), np.sqrt(self.gamma_ * share)), "gaussian")
+            for block, share in zip(blocks, shares, strict=True)
+        ]
+        rows = np.flatnonzero(weights > 0)
+        machine = svm.SVR(kernel="precomputed", C=self.C, epsilon=self.epsilon)
+        machine.fit(gram(factors, rows, rows), y[rows] / unit, weights[rows])
+        self.n_support_ = len(machine.support_)
+        dual, intercept = unit * machine.dual_coef_[0], unit * machine.intercept_[0]
+        return kernel_sum(factors, rows[machine.support_], dual, intercept)
+
+    def details(self) -> Details:
+        method = (
+            f"Support vector regression used a Gaussian kernel (C = {self.C:g}, epsilon = "
+            f"{self.epsilon:g}, gamma = {self.gamma_:.4g}) and kept {self.n_support_} support "
+            f"vectors. The inputs and the target were {'' if self.scale else 'not '}scaled."
+        )
+        return Details(
+            methods=[method, scaling.METHOD] if self.scale else [method],
+            citations=["svr", "scikit_learn"],
+        )
