@@ -128,6 +128,16 @@ class Inputs:
             roles={role: block.keep(terms) for role, block in self.roles.items()},
         )
 
+    def with_condition(self, name: str, values: Floats) -> Self:
+        """The same inputs with one condition replaced or added."""
+        columns = {each: self.conditions.column(each) for each in self.conditions.names}
+        return replace(self, conditions=Block.of_rows(columns | {name: values}, len(self)))
+
+    @property
+    def numeric_conditions(self) -> list[str]:
+        indicators = {name for names in self.categories.values() for name in names}
+        return [name for name in self.conditions.names if name not in indicators]
+
     def medians(self, names: Sequence[str]) -> dict[str, float]:
         """Each descriptor's median over the distinct structures that have it."""
         medians: dict[str, float] = {}

@@ -1,13 +1,12 @@
 """A linear model that turns at one value of a condition (doi:10.1038/s41598-024-79639-x)."""
 
-from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from qspr.arrays import Floats
 from qspr.data.expression import Expression, linear, substitute
-from qspr.data.inputs import Block, Inputs
+from qspr.data.inputs import Inputs
 from qspr.errors import InputError, unknown
 from qspr.models.base import Regressor
 from qspr.models.details import Details
@@ -21,8 +20,7 @@ _FEWEST_ROWS_ABOVE = 5
 
 def turning_condition(inputs: Inputs, condition: str | None) -> str:
     """The condition that turns: the one named, or the only numeric one."""
-    indicators = {name for names in inputs.categories.values() for name in names}
-    numeric = [name for name in inputs.conditions.names if name not in indicators]
+    numeric = inputs.numeric_conditions
     if condition is not None and condition not in numeric:
         raise unknown("numeric condition", condition, numeric)
     if condition is None and len(numeric) != 1:
@@ -91,9 +89,7 @@ class TurningPoint(Regressor):
     ) -> tuple[Expression, Expression]:
         x, point = self.condition_, float(self.point)
         hinge = f"min({x} - {point:g}, 0)"
-        columns = {name: inputs.column(name) for name in inputs.conditions.names}
-        columns[hinge] = np.minimum(columns[x] - point, 0)
-        hinged = replace(inputs, conditions=Block.of_rows(columns, len(y)))
+        hinged = inputs.with_condition(hinge, np.minimum(inputs.column(x) - point, 0))
         self.mlr_ = MLR().fitted(hinged, y, weights)
         terms = list(zip(self.mlr_.coef_, self.mlr_.terms_, strict=True))
         low = substitute(linear(self.mlr_.intercept_, terms), {hinge: ("sub", x, point)})

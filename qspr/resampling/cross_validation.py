@@ -1,34 +1,45 @@
 """Cross-validation of any scikit-learn-style estimator."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 from sklearn.base import clone
 
 from qspr.arrays import Floats, Ints
 from qspr.data.inputs import Inputs
 from qspr.resampling.folds import rest
+from qspr.resampling.parallel import spread
 
 
 def _predict_fold(
-    estimator: Any, inputs: Inputs, y: Floats, fold: Ints, weights: Floats | None
+    estimator: Any, inputs: Inputs, y: Floats, weights: Floats | None, fold: Ints
 ) -> Floats:
     train = rest(fold, len(y))
     weighted = {} if weights is None else {"sample_weight": weights[train]}
-    predicted: Floats = (
-        clone(estimator).fit(inputs[train], y[train], **weighted).predict(inputs[fold])
-    )
+    fitted = clone(estimator).fit(inputs[train], y[train], **weighted)
+    predicted: Floats = fitted.predict(inputs[fold])
     return predicted
+
+
+def predict_folds(
+    estimator: Any, inputs: Inputs, y: Floats, folds: Sequence[Ints], weights: Floats | None = None
+) -> list[Floats]:
+    """For each fold, its rows' predictions by a fit to the other rows."""
+    return spread(partial(_predict_fold, estimator, inputs, y, weights), folds, "Cross-validating")
+
+
+def gather(folds: Sequence[Ints], results: Sequence[Floats], n_rows: int) -> Floats:
+    """The folds' results in row order; NaN for a row in no fold."""
+    gathered = np.full(n_rows, np.nan)
+    for fold, result in zip(folds, results, strict=True):
+        gathered[fold] = result
+    return gathered
 
 
 def cross_predict(
     estimator: Any, inputs: Inputs, y: Floats, folds: Sequence[Ints], weights: Floats | None = None
 ) -> Floats:
-    """Each row's prediction by a fit that left its fold out; NaN for a row in no fold."""
-    results = Parallel()(delayed(_predict_fold)(estimator, inputs, y, f, weights) for f in folds)
-    predicted = np.full(len(y), np.nan)
-    for fold, result in zip(folds, results, strict=True):
-        predicted[fold] = result
-    return predicted
+    """Each row's prediction by a fit that left its fold out."""
+    return gather(folds, predict_folds(estimator, inputs, y, folds, weights), len(y))

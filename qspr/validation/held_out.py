@@ -1,0 +1,94 @@
+"""Cross-validated predictions for each thing that can be left out: rows, systems, structures."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from qspr.arrays import Bools, Floats, Ints
+from qspr.data.inputs import Inputs
+from qspr.data.record import Record
+from qspr.resampling.folds import grouped_folds, groups_of
+from qspr.statistics.scores import scores
+
+# Fewer rows than this say too little about one kind of prediction.
+_FEWEST_TYPICAL_ROWS = 20
+
+
+class HeldOut(Record):
+    """The training rows' predictions with their `row`, `system` or structure left out."""
+
+    predicted: Floats
+    typical: Bools
+    """The rows whose left-out unit, and nothing more, was new to the fit that predicted them."""
+    n_groups: int
+    n_folds: int
+
+    def scores(self, y: Floats) -> dict[str, float]:
+        return scores(y, self.predicted)
+
+    def typical_scores(self, y: Floats) -> dict[str, float]:
+        return scores(y[self.typical], self.predicted[self.typical])
+
+
+def units_of(inputs: Inputs) -> list[str]:
+    """What can be left out. A role with one or two structures leaves too little to fit."""
+    return ["row", "system", *(r for r, block in inputs.roles.items() if len(block.members) > 2)]
+
+
+def situation(unit: str, roles: Sequence[str]) -> str:
+    """What a user is predicting when `unit` is left out."""
+    if unit == "system":
+        return "a new combination" if len(roles) > 1 else "a new system"
+    return "a known system" if unit == "row" else f"a new {unit}"
+
+
+def _typical(inputs: Inputs, unit: str, folds: Sequence[Ints]) -> Bools:
+    fold_of = np.empty(len(inputs), dtype=np.intp)
+    for number, fold in enumerate(folds):
+        fold_of[fold] = number
+
+    def seen_in_training(codes: Ints) -> Bools:
+        pairs = np.unique(codes * len(folds) + fold_of)
+        seen: Bools = np.bincount(pairs // len(folds))[codes] > 1
+        return seen
+
+    others = [block.index for role, block in inputs.roles.items() if role != unit]
+    typical = np.ones(len(inputs), dtype=bool)
+    for codes in [inputs.systems] if unit == "row" else others:
+        typical &= seen_in_training(codes)
+    return typical if typical.sum() >= _FEWEST_TYPICAL_ROWS else np.ones(len(inputs), dtype=bool)
+
+
+def hold_out(
+    estimator: Any,
+    inputs: Inputs,
+    y: Floats,
+    n_folds: Mapping[str, int | None],
+    seed: int = 0,
+    bounds: tuple[float, float] | None = None,
+) -> dict[str, HeldOut]:
+    """Cross-validate for each unit in `n_folds`. Units that group the rows alike share folds."""
+    from qspr.resampling.cross_validation import gather, predict_folds  # `predict` needs no sklearn
+
+    groups = {unit: _in_order_of_appearance(groups_of(inputs, unit)) for unit in n_folds}
+    folds = {unit: grouped_folds(groups[unit], n_folds[unit], seed) for unit in n_folds}
+    distinct = {fold.tobytes(): fold for unit in folds for fold in folds[unit]}
+    predictions = predict_folds(estimator, inputs, y, list(distinct.values()))
+    results = dict(zip(distinct, predictions, strict=True))
+
+    def assemble(unit: str) -> HeldOut:
+        predicted = gather(folds[unit], [results[fold.tobytes()] for fold in folds[unit]], len(y))
+        return HeldOut(
+            predicted=predicted if bounds is None else predicted.clip(*bounds),
+            typical=_typical(inputs, unit, folds[unit]),
+            n_groups=int(groups[unit].max()) + 1,
+            n_folds=len(folds[unit]),
+        )
+
+    return {unit: assemble(unit) for unit in folds}
+
+
+def _in_order_of_appearance(groups: Ints) -> Ints:
+    first_rows = np.unique(groups, return_index=True)[1]
+    return first_rows.argsort().argsort()[groups]

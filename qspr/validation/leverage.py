@@ -1,0 +1,102 @@
+"""Leverage for any model and any row, measured or not."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+
+from qspr.arrays import Floats
+from qspr.data.inputs import Inputs
+from qspr.data.record import Record
+from qspr.statistics.design import leverage, warning_leverage, whitening, with_intercept
+from qspr.validation.neighbourhood import domain_descriptors
+
+MOST_OWN_TERMS = 30
+_COMPONENTS = 3
+
+
+def _leading_components(values: Floats) -> Floats:
+    """Columns x components: weights that give the first principal components."""
+    spread = values.std(axis=0)
+    scale = np.where(spread > 1e-9, spread, np.inf)
+    _, singular, directions = np.linalg.svd((values - values.mean(axis=0)) / scale, False)
+    weights: Floats = directions[singular > 1e-6][:_COMPONENTS].T / scale[:, None]
+    return weights
+
+
+class Leverage(Record):
+    """x'(X'X)⁻¹x with the intercept column.
+
+    X holds the conditions and the model's own terms or, where it has too many for that to mean
+    anything, three principal components of each role's broad descriptors.
+    """
+
+    terms: tuple[str, ...]
+    medians: dict[str, float]
+    floors: dict[str, float]
+    """A turning point: below it, the leverage is that at the point."""
+    whitened_by: Floats
+    own_terms: bool
+    warning: float
+    """h*."""
+    limit: float
+    """Beyond this a row is outside the domain."""
+
+    @classmethod
+    def of(cls, inputs: Inputs, terms: Sequence[str], floors: dict[str, float]) -> Self:
+        own_terms = len(terms) <= min(MOST_OWN_TERMS, len(inputs) / 3)
+        has_descriptors = bool(terms)
+        if not own_terms:
+            terms = [
+                *inputs.candidates.keep(terms).names,
+                *(name for role in inputs.roles for name in domain_descriptors(role)),
+            ]
+        medians = inputs.medians([name for term in terms for name in inputs.factors(term)])
+        all_terms = (*inputs.conditions.names, *terms)
+        design = _design(inputs, all_terms, medians, floors)
+        if own_terms:
+            whitened_by = whitening(design)
+        else:
+            projection = _projection(inputs.filled(medians), all_terms)
+            whitened_by = projection @ whitening(design @ projection)
+        warning = warning_leverage(len(inputs), whitened_by.shape[1] - 1)
+        highest = float(leverage(design, whitened_by).max()) * (1 + 1e-6)
+        return cls(
+            terms=all_terms,
+            medians=medians,
+            floors=floors,
+            whitened_by=whitened_by,
+            own_terms=own_terms,
+            warning=warning,
+            # h* is a rule for chosen descriptors. Otherwise only a row beyond all others is out.
+            limit=warning if own_terms and has_descriptors else max(warning, highest),
+        )
+
+    @property
+    def n_inputs(self) -> int:
+        return int(self.whitened_by.shape[1] - 1)
+
+    def __call__(self, inputs: Inputs) -> Floats:
+        return leverage(_design(inputs, self.terms, self.medians, self.floors), self.whitened_by)
+
+
+def _design(
+    inputs: Inputs, terms: Sequence[str], medians: dict[str, float], floors: dict[str, float]
+) -> Floats:
+    filled = inputs.filled(medians)
+    for name, floor in floors.items():
+        filled = filled.with_condition(name, filled.column(name).clip(min=floor))
+    return with_intercept(filled.matrix(terms))
+
+
+def _projection(inputs: Inputs, terms: Sequence[str]) -> Floats:
+    """Design columns x reduced columns. The intercept and the conditions pass through."""
+    identity = np.eye(1 + len(terms), 1 + len(inputs.conditions.names))
+    parts = [identity]
+    line_of = {term: 1 + position for position, term in enumerate(terms)}
+    for block in inputs.blocks[1:]:
+        if block.names:
+            weights = _leading_components(block.values)
+            parts.append(np.zeros((len(identity), weights.shape[1])))
+            parts[-1][[line_of[name] for name in block.names]] = weights
+    return np.hstack(parts)

@@ -1,0 +1,115 @@
+"""How far a structure lies from a role's training structures, whatever the model uses."""
+
+from collections.abc import Iterable, Sequence
+from typing import Self
+
+import numpy as np
+from rdkit import Chem
+
+from qspr.arrays import Floats
+from qspr.data.inputs import Block
+from qspr.data.record import Record
+from qspr_descriptors.domain import DOMAIN_DESCRIPTORS
+from qspr_descriptors.groups.counting import count_groups, is_group
+from qspr_descriptors.recipe import Recipe
+
+_LIMIT_QUANTILE = 0.9
+_DISTANCES_AT_ONCE = 2**22
+
+
+def domain_descriptors(role: str) -> tuple[str, ...]:
+    return tuple(f"{role}.{name}" for name in DOMAIN_DESCRIPTORS)
+
+
+def squared_distances(points: Floats, others: Floats) -> Floats:
+    squares = (points**2).sum(axis=1)[:, None] + (others**2).sum(axis=1) - 2 * points @ others.T
+    clipped: Floats = squares.clip(min=0)
+    return clipped
+
+
+def nearest(points: Floats, others: Floats, count: int) -> tuple[np.ndarray, Floats]:
+    """For each point, the positions of its `count` nearest others and their distances."""
+    count = min(count, len(others))
+    positions = np.empty((len(points), count), dtype=np.intp)
+    squares = np.empty((len(points), count))
+    size = max(1, _DISTANCES_AT_ONCE // len(others))
+    for start in range(0, len(points), size):
+        part = squared_distances(points[start : start + size], others)
+        lines = np.arange(len(part))
+        for rank in range(count):
+            closest = positions[start : start + size, rank] = part.argmin(axis=1)
+            squares[start : start + size, rank] = part[lines, closest]
+            part[lines, closest] = np.inf
+    return positions, np.sqrt(squares)
+
+
+def _groups(smiles: str, recipe: Recipe, prefixes: tuple[str, ...]) -> Iterable[str]:
+    if not prefixes:
+        return ()
+    counts = count_groups(Chem.MolFromSmiles(smiles), recipe.schemes, recipe.smarts)
+    return (name for name in counts if name.startswith(prefixes))
+
+
+class Neighbourhood(Record):
+    """A role's training structures, on standardised descriptors of size, elements and polarity.
+
+    A structure is far if its nearest training structure is further than nine in ten training
+    structures are from their own.
+    """
+
+    members: tuple[str, ...]
+    names: tuple[str, ...]
+    centre: Floats
+    scale: Floats
+    points: Floats
+    limit: float
+    group_prefixes: tuple[str, ...]
+    """The group schemes that the model uses for this role."""
+    groups: tuple[str, ...]
+
+    @classmethod
+    def of(cls, role: str, block: Block, features: Sequence[str], recipe: Recipe) -> Self:
+        broad = block.keep(domain_descriptors(role))
+        centre, spread = np.nanmean(broad.values, axis=0), np.nanstd(broad.values, axis=0)
+        # Where all agree, as on having no oxygen, each atom of difference counts as one unit.
+        scale = np.where(spread > 1e-9, spread, 1.0)
+        points = np.nan_to_num((broad.values - centre) / scale)
+        own_distances = nearest(points, points, 2)[1][:, -1]
+        used = (name.removeprefix(f"{role}.") for name in features if name in block.positions)
+        prefixes = tuple(sorted({name.partition("_")[0] + "_" for name in used if is_group(name)}))
+        groups = {name for smiles in block.members for name in _groups(smiles, recipe, prefixes)}
+        return cls(
+            members=block.members,
+            names=broad.names,
+            centre=centre,
+            scale=scale,
+            points=points,
+            limit=float(np.quantile(own_distances, _LIMIT_QUANTILE)),
+            group_prefixes=prefixes,
+            groups=tuple(sorted(groups)),
+        )
+
+    def positions(self, smiles: Sequence[str]) -> np.ndarray:
+        """Each structure's position among the training structures; -1 for a new one."""
+        known = {member: position for position, member in enumerate(self.members)}
+        return np.array([known.get(each, -1) for each in smiles], dtype=np.intp)
+
+    def place(self, block: Block) -> Floats:
+        points: Floats = np.nan_to_num((block.keep(self.names).values - self.centre) / self.scale)
+        return points
+
+    def objections(self, role: str, block: Block, recipe: Recipe) -> list[str]:
+        """For each structure, why it is outside the domain; empty if it is inside."""
+        reasons = [""] * len(block.members)
+        new = np.flatnonzero(self.positions(block.members) < 0)
+        distances = nearest(self.place(block)[new], self.points, 1)[1][:, 0]
+        for line, distance in zip(new, distances, strict=True):
+            groups = set(_groups(block.members[line], recipe, self.group_prefixes))
+            if distance > self.limit:
+                reasons[line] = (
+                    f"{role} is unlike those in training "
+                    f"(distance {distance:.1f}, limit {self.limit:.1f})"
+                )
+            elif unseen := sorted(groups.difference(self.groups)):
+                reasons[line] = f"{role} has groups not seen in training: {' '.join(unseen)}"
+        return reasons
