@@ -26,7 +26,7 @@ from qspr_descriptors.families.registry import FAMILIES, FAMILY_OF
 from qspr_descriptors.molecule import GeometrySource
 
 # Raise one whenever a change to our code alters a value: of 2D families, or of 3D families.
-_CODE_VERSIONS = {False: 1, True: 1}
+_CODE_VERSIONS = {False: 1, True: 4}
 _FLOAT = np.dtype("<f8")
 
 

@@ -22,7 +22,7 @@ from qspr_descriptors.supervisor import Job, Outcome, run_job
 
 @dataclass(frozen=True)
 class Descriptors:
-    """`values` has a row for each structure asked for and a column for each name; NaN is missing."""
+    """`values` has a row for each structure given and a column for each name; NaN is missing."""
 
     names: tuple[str, ...]
     values: Floats

@@ -45,6 +45,13 @@ class Molecule:
         """The graph with hydrogens as atoms."""
         return Graph(Chem.AddHs(self.mol))
 
+    @cached_property
+    def kekule(self) -> Graph:
+        """The graph with hydrogens as atoms, and single and double bonds for aromatic ones."""
+        mol = Chem.Mol(self.full.mol)
+        Chem.Kekulize(mol)
+        return Graph(mol) if np.any(self.heavy.orders == 1.5) else self.full
+
     @property
     def spatial(self) -> Chem.Mol:
         """The structure with hydrogens and one conformer. Raises `UndefinedError`."""

@@ -106,7 +106,7 @@ def _conjugated(
     candidates = {}
     for (index,) in mol.GetSubstructMatches(_UNSATURATED, maxMatches=mol.GetNumAtoms()):
         atom = mol.GetAtomWithIdx(index)
-        if atom.GetAtomicNum() not in NONMETALS or atom.GetNumRadicalElectrons():
+        if not _is_movable(atom):
             continue
         fixed = atom.GetTotalNumHs()
         candidates[index] = []
@@ -114,8 +114,7 @@ def _conjugated(
             other = bond.GetOtherAtom(atom)
             if (
                 bond.GetStereo() == Chem.BondStereo.STEREONONE
-                and other.GetAtomicNum() in NONMETALS
-                and not other.GetNumRadicalElectrons()
+                and _is_movable(other)
                 and bond.GetBondType() in _ORDERS
             ):
                 fixed += 1
@@ -127,6 +126,12 @@ def _conjugated(
             states[index] = options
     bonds = {atom: [other for other in candidates[atom] if other in states] for atom in states}
     return states, {atom: others for atom, others in bonds.items() if others}
+
+
+def _is_movable(atom: Chem.Atom) -> bool:
+    """RDKit reads a sextet on nitrogen or oxygen as a diradical, but it is a resonance form."""
+    element, unpaired = atom.GetAtomicNum(), atom.GetNumRadicalElectrons()
+    return element in NONMETALS and (unpaired == 0 or (unpaired == 2 and element in (7, 8)))
 
 
 def _is_nitrile(atom: Chem.Atom) -> bool:
@@ -185,6 +190,7 @@ def _strip(mol: Chem.RWMol, bonds: dict[int, list[int]]) -> dict[int, int]:
         atom.SetNumExplicitHs(atom.GetTotalNumHs())
         atom.SetNoImplicit(True)
         atom.SetFormalCharge(0)
+        atom.SetNumRadicalElectrons(0)
         for other in others:
             mol.GetBondBetweenAtoms(index, other).SetBondType(Chem.BondType.SINGLE)
     mol.UpdatePropertyCache(strict=False)

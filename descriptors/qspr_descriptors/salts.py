@@ -50,13 +50,10 @@ def split_salt(smiles: str) -> Salt:
     metals = Counter({piece: n for piece, n in cations.items() if _is_bare_metal(piece)})
     if metals and metals != cations and _total(metals + anions) < 0:
         cations, anions = cations - metals, anions + metals
-    # Carbon monoxide or ammonia beside a bare metal is its ligand; water may be a hydrate.
-    ligands = Counter({piece: n for piece, n in neutrals.items() if piece != "O"})
-    for side in (anions, cations):
-        if any(_is_bare_metal(piece) for piece in side):
-            side.update(ligands)
-            neutrals -= ligands
-            break
+    if any(_is_bare_metal(piece) for piece in anions):
+        # A metal is an anion only through its ligands, as in Co(CO)4-. Water may be a hydrate.
+        ligands = Counter({piece: n for piece, n in neutrals.items() if piece != "O"})
+        anions, neutrals = anions + ligands, neutrals - ligands
     cation, anion = _formula_unit(cations), _formula_unit(anions)
     common = gcd(charge(cation), charge(anion))
     return Salt(

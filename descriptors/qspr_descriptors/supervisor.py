@@ -80,7 +80,7 @@ class _Worker:
 
     def accepts(self, request: dict[str, object]) -> bool:
         assert self.process.stdin and self.process.stdout
-        with suppress(OSError):
+        with suppress(OSError, ValueError):  # a broken pipe, or one that we closed
             self.process.stdin.write(json.dumps(request).encode() + b"\n")
             self.process.stdin.flush()
             return bool(self.process.stdout.readline())
@@ -125,6 +125,7 @@ def _accept(request: dict[str, object]) -> _Worker:
 
 
 @atexit.register
-def _stop_workers() -> None:
+def stop_workers() -> None:
+    """End the workers now. Left alone, an idle one quits after some seconds."""
     for worker in list(_alive[os.getpid()]):
         worker.stop()

@@ -4,7 +4,6 @@ import math
 from collections import Counter
 
 import numpy as np
-from rdkit import Chem
 
 from qspr_descriptors.arrays import Floats
 from qspr_descriptors.families.family import Family
@@ -25,9 +24,7 @@ _KINDS = {
 
 def _neighbourhood_information(molecule: Molecule) -> Floats:
     """Basak's indices, with Mordred's names and values."""
-    kekule = Chem.Mol(molecule.full.mol)
-    Chem.Kekulize(kekule)
-    graph = Graph(kekule)
+    graph = molecule.kekule
     size, elements = len(graph.atoms), graph.elements.tolist()
     masses = [atom.GetMass() for atom in graph.atoms]
     sums = np.zeros((3, len(_RADII)))

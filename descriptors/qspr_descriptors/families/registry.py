@@ -13,6 +13,7 @@ from qspr_descriptors.families import (
     spatial,
     spectra,
     subgraphs,
+    topochemical,
 )
 from qspr_descriptors.families.library import library_family
 
@@ -28,7 +29,7 @@ AFTER_GROUPS = (
     library_family("constitutional"),
     library_family("rings"),
     library_family("fragments"),
-    library_family("shape", three_d=True),
+    spatial.SHAPE,
     library_family("geometrical", three_d=True),
     library_family("partial charges", charged=True),
     library_family("relative charge", charged=True),
@@ -45,7 +46,7 @@ AFTER_GROUPS = (
     information.INFORMATION,
     information.POLYNOMIAL,
     library_family("complexity"),
-    library_family("extended topochemical", connected=True),
+    topochemical.TOPOCHEMICAL,
     distances.TOPOLOGICAL_CHARGE,
     distances.DISTANCE_EDGE,
     burden.BCUT,

@@ -1,10 +1,12 @@
 """RDKit's weighted 3D families, under Dragon's names.
 
 RDKit returns bare vectors, and weighs an element that it has no data for as 0. Here each value
-has a name, and one that rests on such a weight is missing.
+has a name. The volumes that RDKit lacks (boron's, aluminium's and iron's among them) are supplied,
+and a value that rests on any other unknown weight is missing.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -14,6 +16,8 @@ from rdkit.Chem import rdMolDescriptors
 
 from qspr_descriptors.arrays import Floats
 from qspr_descriptors.families.family import Family
+from qspr_descriptors.families.library import library_family
+from qspr_descriptors.graph import element_table
 from qspr_descriptors.molecule import Molecule
 
 _WEIGHTS = {
@@ -26,20 +30,28 @@ _WEIGHTS = {
     "s": "weighted by intrinsic state",
 }
 _SIGNALS = 32
+_SAME_LEVERAGE = 1e-4
+_Function = Callable[..., list[float]]
 
 
 class _Entry(NamedTuple):
-    name: str
+    """One place in RDKit's vector. ``#`` in the pattern stands for the weight."""
+
+    pattern: str
     meaning: str
     weight: str = "u"
 
+    @property
+    def name(self) -> str:
+        return self.pattern.replace("#", self.weight)
 
-def _weighted(patterns: dict[str, str], weights: Iterable[str] = _WEIGHTS) -> list[_Entry]:
-    """Every pattern for the first weight, then for the next. ``#`` stands for the weight."""
+
+def _weighted(patterns: dict[str, str], weights: dict[str, str] = _WEIGHTS) -> list[_Entry]:
+    """Every pattern for the first weight, then for the next."""
     return [
-        _Entry(name.replace("#", weight), f"{meaning}, {_WEIGHTS[weight]}", weight)
-        for weight in weights
-        for name, meaning in patterns.items()
+        _Entry(pattern, f"{meaning}, {wording}", weight)
+        for weight, wording in weights.items()
+        for pattern, meaning in patterns.items()
     ]
 
 
@@ -75,7 +87,7 @@ _WHIM = [
     ),
     *_weighted({"T#": "Total size: sum of the variances along the principal axes"}),
     *_weighted({"A#": "Size as an area: summed products of pairs of principal variances"}),
-    *_weighted({"G#": "Total symmetry"}, "um"),
+    *_weighted({"G#": "Total symmetry"}, {weight: _WEIGHTS[weight] for weight in "um"}),
     *_weighted({"K#": "Shape: 0 for a sphere, 1 for a rod"}),
     *_weighted({"D#": "Total evenness of the atoms along the principal axes"}),
     *_weighted({"V#": "Size as a volume, from the principal variances"}),
@@ -86,17 +98,16 @@ _RDF = _weighted(
 _MORSE = _weighted(
     {f"Mor{k + 1:02}#": f"Simulated electron scattering at {k} per Å" for k in range(_SIGNALS)}
 )
-_AUTOCORRELATION = _weighted(
-    {f"TDB{k:02}#": f"Mean distance in space of atoms {k} bonds apart" for k in range(1, 11)}
-)
-_AUTOCORRELATION += [
-    _Entry(f"TDB{k:02}r", f"Mean distance in space of atoms {k} bonds apart, weighted by radius")
+_TDB_PATTERNS = {
+    f"TDB{k:02}#": f"Summed distance in space of atoms {k} bonds apart, scaled for size"
     for k in range(1, 11)
-]
+}
+_TDB = _weighted(_TDB_PATTERNS) + _weighted(_TDB_PATTERNS, {"r": "weighted by covalent radius"})
+_WHIM_COLUMN = {entry.name: i for i, entry in enumerate(_WHIM)}
 
 
 @cache
-def _unknown_weights(element: int) -> frozenset[str]:
+def _rdkit_weights(element: int) -> dict[str, float]:
     """Found by asking: the first scattering signal of a diatomic is its product of weights."""
     pair = Chem.RWMol()
     pair.AddAtom(Chem.Atom(element))
@@ -106,47 +117,82 @@ def _unknown_weights(element: int) -> frozenset[str]:
     conformer = Chem.Conformer(2)
     conformer.SetAtomPosition(1, (2.0, 0.0, 0.0))
     pair.AddConformer(conformer)
-    products = rdMolDescriptors.CalcMORSE(pair)[::_SIGNALS]
-    return frozenset(w for w, value in zip(_WEIGHTS, products, strict=True) if not value > 0) - {
-        "s"
-    }
+    return dict(zip(_WEIGHTS, rdMolDescriptors.CalcMORSE(pair)[::_SIGNALS], strict=True))
 
 
-def _whim(mol: Chem.Mol) -> Floats:
-    """Where two principal variances are equal the axes are arbitrary, and so is all along them."""
-    values = np.array(rdMolDescriptors.CalcWHIM(mol))
-    column = {entry.name: i for i, entry in enumerate(_WHIM)}
-    for weight in _WEIGHTS:
-        sizes = values[[column[f"L{k}{weight}"] for k in (1, 2, 3)]]
-        for axis in (1, 2):
-            if np.isclose(sizes[axis - 1], sizes[axis], rtol=0.01, atol=0.001):
-                names = [f"{kind}{k}{weight}" for kind in "GE" for k in (axis, axis + 1, "")]
-                values[[column[name] for name in [*names, f"D{weight}"] if name in column]] = np.nan
+def _checked(function: _Function, entries: list[_Entry], molecule: Molecule) -> Floats:
+    values = np.array(function(molecule.spatial))
+    elements = molecule.full.elements.tolist()
+    unknown = {w for z in set(elements) for w in "mvepi" if not _rdkit_weights(z)[w] > 0}
+    values[[entry.weight in unknown for entry in entries]] = np.nan
+    if "v" not in unknown:
+        return values
+    radii = element_table()["vdw_radius"]
+    volumes = [_rdkit_weights(z)["v"] or (radii[z] / radii[6]) ** 3 for z in elements]
+    if np.isfinite(volumes).all():
+        mol = Chem.Mol(molecule.spatial)
+        for atom, volume in zip(mol.GetAtoms(), volumes, strict=True):
+            atom.SetDoubleProp("volume", volume)
+        # With a weight of our own, RDKit returns just the places of the unweighted entries.
+        patterns = [entry.pattern for entry in entries if entry.weight == "u"]
+        mended = dict(zip(patterns, function(mol, CustomAtomProperty="volume"), strict=True))
+        for i, entry in enumerate(entries):
+            if entry.weight == "v":
+                values[i] = mended[entry.pattern]
     return values
 
 
-def _values(
-    function: Callable[[Chem.Mol], Floats], weights: list[str], order: list[int], molecule: Molecule
-) -> Floats:
-    values = np.array(function(molecule.spatial))
-    for element in set(molecule.heavy.elements.tolist()):
-        if unknown := _unknown_weights(element):
-            values[[weight in unknown for weight in weights]] = np.nan
-    return values[order]
+def _getaway(molecule: Molecule) -> Floats:
+    """Consonni et al. 2002, doi:10.1021/ci015504a.
+
+    RDKit miscounts equal leverages, to the point of negative information, so ITH and ISH are ours.
+    """
+    values = _checked(rdMolDescriptors.CalcGETAWAY, _GETAWAY, molecule)
+    positions = molecule.spatial.GetConformer().GetPositions()
+    leverages = np.diag(positions @ np.linalg.pinv(positions))[molecule.full.elements > 1]
+    classes = np.cumsum(np.diff(np.sort(leverages), prepend=-1) > _SAME_LEVERAGE)
+    sizes = np.bincount(classes)[1:]
+    most = len(leverages) * np.log2(len(leverages))
+    information = most - sizes @ np.log2(sizes)
+    values[:2] = information, information / most
+    return values
 
 
-def _family(name: str, entries: list[_Entry], function: Callable[[Chem.Mol], Floats]) -> Family:
+def _whim(molecule: Molecule) -> Floats:
+    """Where two principal variances are equal the axes are arbitrary, and so is all along them."""
+    values = _checked(rdMolDescriptors.CalcWHIM, _WHIM, molecule)
+    for weight in _WEIGHTS:
+        sizes = values[[_WHIM_COLUMN[f"L{k}{weight}"] for k in (1, 2, 3)]]
+        for axis in (1, 2):
+            if np.isclose(sizes[axis - 1], sizes[axis], rtol=0.01, atol=0.001):
+                names = [f"{kind}{k}{weight}" for kind in "GE" for k in (axis, axis + 1, "")]
+                known = _WHIM_COLUMN.keys() & {*names, f"D{weight}"}
+                values[[_WHIM_COLUMN[name] for name in known]] = np.nan
+    return values
+
+
+def _shape(molecule: Molecule) -> Floats:
+    """RDKit gives a lone atom's ratios of moments as 0, which would make it a rod."""
+    values = _RDKIT_SHAPE.calculate(molecule)
+    if len(molecule.full.atoms) == 1:
+        ratios = ("NPR1", "NPR2", "SpherocityIndex", "InertialShapeFactor")
+        values[[name in ratios for name in _RDKIT_SHAPE.meanings]] = np.nan
+    return values
+
+
+def _family(name: str, entries: list[_Entry], formula: Callable[[Molecule], Floats]) -> Family:
     # Totals come first, so that they are the ones kept when duplicate columns are dropped.
     order = sorted(range(len(entries)), key=lambda i: not entries[i].meaning.startswith("Total"))
     meanings = {entries[i].name: entries[i].meaning for i in order}
-    formula = partial(_values, function, [entry.weight for entry in entries], order)
-    return Family(name, meanings, formula, three_d=True)
+    return Family(name, meanings, lambda molecule: formula(molecule)[order], three_d=True)
 
 
-GETAWAY = _family("GETAWAY", _GETAWAY, rdMolDescriptors.CalcGETAWAY)
+_RDKIT_SHAPE = library_family("shape", three_d=True)
+SHAPE = replace(_RDKIT_SHAPE, formula=_shape)
+GETAWAY = _family("GETAWAY", _GETAWAY, _getaway)
 WHIM = _family("WHIM", _WHIM, _whim)
-RDF = _family("radial distribution", _RDF, rdMolDescriptors.CalcRDF)
-MORSE = _family("3D-MoRSE", _MORSE, rdMolDescriptors.CalcMORSE)
+RDF = _family("radial distribution", _RDF, partial(_checked, rdMolDescriptors.CalcRDF, _RDF))
+MORSE = _family("3D-MoRSE", _MORSE, partial(_checked, rdMolDescriptors.CalcMORSE, _MORSE))
 AUTOCORRELATION_3D = _family(
-    "3D autocorrelation", _AUTOCORRELATION, rdMolDescriptors.CalcAUTOCORR3D
+    "3D autocorrelation", _TDB, partial(_checked, rdMolDescriptors.CalcAUTOCORR3D, _TDB)
 )

@@ -33,13 +33,13 @@ _SQUARE_PLANAR = frozenset({45, 46, 77, 78, 79})
 class Centre:
     """An atom, its ligand atoms and where they ideally lie relative to it.
 
-    A chelate ring bends the ideal angles, so they are then only a starting point.
+    A chelate ring fits a right angle but bends a wider one; the ideal is then only a guide.
     """
 
     atom: int
     ligands: list[int]
     offsets: Floats
-    chelated: bool
+    bent: bool
 
 
 def find_centres(mol: Chem.Mol) -> list[Centre]:
@@ -96,4 +96,7 @@ def _centre(mol: Chem.Mol, atom: Chem.Atom) -> Centre:
 
     ligands = list(min(permutations(neighbours), key=strain))
     radii = covalent_radii(mol)
-    return Centre(index, ligands, vertices * (radii[index] + radii[ligands])[:, None], bool(rings))
+    offsets = vertices * (radii[index] + radii[ligands])[:, None]
+    return Centre(
+        index, ligands, offsets, bent=any(len(ring) < 5 or _domains(atom) < 5 for ring in rings)
+    )

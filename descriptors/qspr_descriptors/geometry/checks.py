@@ -39,7 +39,7 @@ def geometry_fault(mol: Chem.Mol, positions: Floats, centres: list[Centre]) -> s
             return f"an angle of {angles[0]:.0f}° at {atom.GetSymbol()}"
         if centre is None and len(around) == 4 and angles[-1] > _WIDEST_TETRAHEDRAL_ANGLE:
             return f"an angle of {angles[-1]:.0f}° at {atom.GetSymbol()}"
-        if centre and not centre.chelated:
+        if centre and not centre.bent:
             error = np.abs(angles - _angles(centre.offsets)).max()
             if error > _CENTRE_TOLERANCE:
                 return f"an angle {error:.0f}° from the ideal at {atom.GetSymbol()}"

@@ -116,7 +116,7 @@ def _bounds(model: Chem.Mol, centres: list[Centre]) -> Floats:
     for centre in centres:
         points = zip([centre.atom, *centre.ligands], [np.zeros(3), *centre.offsets], strict=True)
         for (first, here), (second, there) in combinations(points, 2):
-            slack = 0.15 if centre.chelated and first != centre.atom else 0.01
+            slack = 0.15 if centre.bent and first != centre.atom else 0.01
             pair = min(first, second), max(first, second)
             length = np.linalg.norm(here - there)
             lower[pair], upper[pair] = length * (1 - slack), length * (1 + slack)
@@ -155,7 +155,7 @@ def _idealise(positions: Floats, centres: list[Centre]) -> Floats:
     """Move ligands onto the best-fitting ideal polyhedron, unless a ring or a centre holds them."""
     atoms = {centre.atom for centre in centres}
     for centre in centres:
-        if not centre.chelated and atoms.isdisjoint(centre.ligands):
+        if not centre.bent and atoms.isdisjoint(centre.ligands):
             origin = positions[centre.atom]
             left, _, right = np.linalg.svd(centre.offsets.T @ (positions[centre.ligands] - origin))
             positions[centre.ligands] = origin + centre.offsets @ left @ right

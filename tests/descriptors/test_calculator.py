@@ -1,0 +1,158 @@
+import subprocess
+import sys
+
+import joblib
+import numpy as np
+import pytest
+
+from qspr_descriptors import calculator, supervisor
+from qspr_descriptors.calculator import compute
+from qspr_descriptors.errors import InputError
+from qspr_descriptors.recipe import Recipe
+
+C60 = (
+    "c12c3c4c5c1c1c6c7c2c2c8c3c3c9c4c4c%10c5c5c1c1c6c6c%11c7c2c2c7c8c3c3c8c9c4c4c9c%10c5c5c1c1c6"
+    "c6c%11c2c2c7c3c3c8c4c4c9c5c1c1c6c2c3c41"
+)
+ALCOHOLS = ["C" * n + "O" for n in range(1, 7)]
+SLOW_TO_EMBED = "C" * 250
+CHEAP = ["nC", "BELe3"]
+
+pytestmark = pytest.mark.usefixtures("cold_cache")
+
+
+@pytest.fixture
+def jobs(monkeypatch):
+    """The jobs sent to workers."""
+    sent = []
+    monkeypatch.setattr(
+        calculator, "run_job", lambda job: sent.append(job) or supervisor.run_job(job)
+    )
+    return sent
+
+
+def test_rows_follow_the_input_and_each_structure_is_computed_once(jobs):
+    done = []
+    smiles = ["CCn1cc[n+](C)c1", "[Cl-]", "CC[n+]1ccn(C)c1"]
+    result = compute(smiles, Recipe(), progress=done.append)
+    assert result.values[:, result.names.index("nC")].tolist() == [6, 0, 6]
+    np.testing.assert_array_equal(result.values[0], result.values[2])
+    assert len(jobs) == 2 and sum(done) == 3
+    assert "HTm" not in result.names and result.names.index("nC") < result.names.index("ATS0m")
+    assert {problem.smiles for problem in result.problems} >= {"[Cl-]"}
+
+
+def test_names_choose_the_columns_and_the_work(jobs):
+    recipe = Recipe(smarts={"hydroxyl": "[OX2H]", "bromo": "Br"})
+    result = compute(["OCCO"], recipe, ["user_hydroxyl", "nO", "user_bromo", "nO"])
+    assert result.values.tolist() == [[2, 2, 0, 2]]
+    assert [job.families for job in jobs] == [("composition",)]
+    with pytest.raises(InputError, match="Did you mean 'HTm'"):
+        compute(["O"], recipe, ["htm"])
+
+
+def test_nothing_to_do():
+    assert compute([], Recipe(), CHEAP).values.shape == (0, 2)
+    assert compute(["O"], Recipe(), []).values.shape == (1, 0)
+
+
+def test_the_cache_returns_the_same_and_is_topped_up(jobs):
+    compute(["CCO"], Recipe(), CHEAP)
+    cold = compute(["CCO", "[Cl-]"], Recipe(three_d=True))
+    assert "composition" not in jobs[1].families
+    warm = compute(["CCO", "[Cl-]"], Recipe(three_d=True))
+    assert len(jobs) == 3
+    np.testing.assert_array_equal(cold.values, warm.values)
+    assert cold.problems == warm.problems
+    compute(["CCO"], Recipe(seed=1), ["nC", "HTm"])
+    assert jobs[-1].families == ("GETAWAY",)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b[:-9], lambda b: b"", lambda b: b[:40] + b"x" + b[41:]]
+)
+def test_a_damaged_cache_costs_only_time(cold_cache, damage, recwarn):
+    expected = compute(["CCO"], Recipe(), CHEAP).values
+    (path,) = (path for path in cold_cache.rglob("*") if path.is_file())
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.warns(UserWarning, match="damaged"):
+        assert (compute(["CCO"], Recipe(), CHEAP).values == expected).all()
+    compute(["CCO"], Recipe(), CHEAP)
+    assert not recwarn
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(cold_cache):
+    cold_cache.write_text("a file where the folder should be")
+    with pytest.warns(UserWarning, match="Cannot write.*QSPR_CACHE"):
+        assert compute(ALCOHOLS, Recipe(), ["nC"]).values.ravel().tolist() == [1, 2, 3, 4, 5, 6]
+
+
+def test_ctrl_c_keeps_the_work_already_done(jobs):
+    done = []
+
+    def interrupt(count):
+        done.append(count)
+        if len(done) == 4:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        compute(ALCOHOLS, Recipe(), CHEAP, interrupt)
+    jobs.clear()
+    assert compute(ALCOHOLS, Recipe(), CHEAP).values[:, 0].tolist() == [1, 2, 3, 4, 5, 6]
+    assert len(jobs) == 2
+
+
+def test_c60_loses_only_the_families_that_list_every_path():
+    result = compute([C60, "CCO"], Recipe())
+    assert [p.lost for p in result.problems if "fused rings" in p.reason] == [
+        ("detour matrix", "molecular ID")
+    ]
+    values = dict(zip(result.names, result.values.T, strict=True))
+    assert values["MPC2"].tolist() == [180, 1]
+    assert np.isfinite(values["Xp-7d"][0]) and np.isfinite(values["MID"][1])
+
+
+def test_a_hang_inside_rdkit_costs_one_structure_its_3d_and_is_not_cached(jobs):
+    names = ["nC", "HTm", "L1u"]
+    result = compute([SLOW_TO_EMBED, "[Cl-]"], Recipe(time_limit=1), names)
+    np.testing.assert_array_equal(result.values, [[250, np.nan, np.nan], [0, 0, 0]])
+    assert result.problems == [(SLOW_TO_EMBED, ("HTm", "L1u"), "it ran past the time limit of 1 s")]
+    compute([SLOW_TO_EMBED], Recipe(time_limit=0.05), names)
+    assert jobs[-1].families == ("GETAWAY", "WHIM")
+
+
+def test_families_after_a_hang_are_still_computed():
+    cubanes = "C" + "C12C3C4C1C5C2C3C45" * 12
+    result = compute([cubanes], Recipe(time_limit=1.5), ["nC", "MID", "ATS1d"])
+    assert np.isnan(result.values[0]).tolist() == [False, True, False]
+
+
+def test_a_worker_that_quit_while_idle_is_replaced():
+    compute(["CO"], Recipe(), CHEAP)
+    supervisor.stop_workers()
+    assert compute(["CCO"], Recipe(), CHEAP).values[0, 0] == 2
+
+
+@pytest.mark.parametrize("backend", [{}, {"backend": "loky"}])
+def test_any_number_of_jobs_gives_the_same_numbers(backend, monkeypatch, tmp_path):
+    names = ["HTm", "RDF025m", "BELe3"]
+    expected = compute(ALCOHOLS, Recipe(), names).values
+    monkeypatch.setenv("QSPR_CACHE", str(tmp_path / "other"))
+    with joblib.parallel_config(n_jobs=2, **backend):
+        result = compute([*ALCOHOLS, SLOW_TO_EMBED], Recipe(time_limit=2), names)
+    np.testing.assert_array_equal(result.values[:-1], expected)
+    assert "time limit" in result.problems[0].reason
+
+
+def test_the_caller_loads_no_heavy_library():
+    code = (
+        "import sys\n"
+        "from qspr_descriptors.calculator import Recipe, compute\n"
+        "from qspr_descriptors.meanings import lookup\n"
+        "compute(['CC[n+]1ccn(C)c1'], Recipe(), ['HTm', 'Vabc']), lookup('Vabc')\n"
+        "print({'mordred', 'scipy', 'pandas', 'networkx'} & sys.modules.keys())"
+    )
+    output = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    assert (output.stdout.strip(), output.stderr) == ("set()", "")
