@@ -1,0 +1,81 @@
+"""Structure cells, each distinct text read once."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from qspr.data.numerals import BLANKS
+from qspr.errors import InputError, StructureError
+from qspr_descriptors.names.resolve import read_structure
+from qspr_descriptors.salts import split_salt
+from qspr_descriptors.structures import charge, standardize
+
+MAX_STRUCTURES = 200_000
+EMPTY = "it is empty"
+_BATCH = 2_000
+_ION = {1: "a cation", -1: "an anion"}
+
+
+class Cell(NamedTuple):
+    """A standardized SMILES for each role that the cell fills, or else a fault."""
+
+    smiles: tuple[str, ...] = ()
+    fault: str = ""
+    solvate: str = ""
+    """The neutral molecules drawn with a salt, for each formula unit."""
+    balanced: bool = True
+
+
+def read_cell(text: str, signs: Sequence[int], aliases: Mapping[str, str]) -> Cell:
+    """Read a SMILES or a name. `signs` has the charge that each role needs, or 0 for any."""
+    if text.casefold() in BLANKS and text != "Na":
+        return Cell(fault=EMPTY)
+    sign = signs[0] if len(signs) == 1 else 0
+    try:
+        smiles = standardize(read_structure(text, aliases, sign or None))
+        if len(signs) == 2:
+            return _salt(smiles)
+    except StructureError as error:
+        return Cell(fault=str(error))
+    if sign and sign * (found := charge(smiles)) <= 0:
+        has = f"charge {found:+d}" if found else "no net charge"
+        return Cell(fault=f"'{text}' has {has}, so it is not {_ION[sign]}")
+    return Cell((smiles,))
+
+
+def _salt(smiles: str) -> Cell:
+    salt = split_salt(smiles)
+    solvate = ""
+    if salt.neutrals:
+        positive = sum(max(charge(piece), 0) for piece in smiles.split("."))
+        units = max(1, positive // (salt.cations * charge(salt.cation)))
+        solvate = " + ".join(
+            f"{salt.neutrals.count(neutral) / units:.3g} {'H2O' if neutral == 'O' else neutral}"
+            for neutral in dict.fromkeys(salt.neutrals)
+        )
+    return Cell((salt.cation, salt.anion), solvate=solvate, balanced=salt.balanced)
+
+
+def _read_batch(
+    texts: Sequence[str], signs: Sequence[int], aliases: Mapping[str, str]
+) -> list[Cell]:
+    return [read_cell(text, signs, aliases) for text in texts]
+
+
+def read_cells(
+    texts: Sequence[str], signs: Sequence[int], aliases: Mapping[str, str]
+) -> list[Cell]:
+    """Read distinct texts, in parallel where there are enough to repay starting processes."""
+    if len(texts) > MAX_STRUCTURES:
+        raise InputError(
+            f"A column has {len(texts):,} distinct structures, over the limit of "
+            f"{MAX_STRUCTURES:,}. Split the table into parts."
+        )
+    if len(texts) <= 2 * _BATCH:
+        return _read_batch(texts, signs, aliases)
+    import joblib
+
+    batches = joblib.Parallel()(
+        joblib.delayed(_read_batch)(texts[start : start + _BATCH], signs, aliases)
+        for start in range(0, len(texts), _BATCH)
+    )
+    return [cell for batch in batches for cell in batch]

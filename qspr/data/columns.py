@@ -1,0 +1,115 @@
+"""Which columns and formulas are conditions, and which are candidates for selection."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from qspr.arrays import Floats
+from qspr.data.expression import Expression, parse, substitute, variables
+from qspr.data.layout import UNNAMED
+from qspr.data.numerals import is_numeral
+from qspr.data.rows import read_levels
+from qspr.data.table import RawTable
+from qspr.errors import InputError
+
+MAX_LEVELS = 200
+_WITH_UNIT = re.compile(r"[<>~≈]?\s*-?[\d.,]+\s*(%|°\s?[CF]|K|[kM]?Pa|bar|atm|±.*)")
+_IDENTIFIER = re.compile(r"(?i)#|(no|nr|id|index|row|run|entry)\.?")
+_FEWEST_FOR_COPY = 10
+
+
+@dataclass
+class Columns:
+    """Gathers the inputs that are not structures."""
+
+    table: RawTable
+    target: str | None
+    conditions: list[str] = field(default_factory=list)
+    categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    candidates: list[str] = field(default_factory=list)
+    derived: dict[str, Expression] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def used(self) -> set[str]:
+        inputs = (self.derived.get(name, name) for name in self.conditions + self.candidates)
+        return {column for formula in inputs for column in variables(formula)} | {*self.categories}
+
+    def add_condition(self, text: str, categorical: bool = False) -> None:
+        name = self._input(text)
+        if name in self.conditions or name in self.categories:
+            return
+        if name in self.derived or not (categorical or self._holds_words(name)):
+            self.conditions.append(name)
+            return
+        levels = sorted(set(read_levels(self.table, self.table.column(name))[0]) - {""})
+        if len(levels) > MAX_LEVELS:
+            raise InputError(
+                f"{self.table.name}: '{name}' would be a category with {len(levels):,} levels, and "
+                f"the limit is {MAX_LEVELS}. Leave it out, or give it as --group."
+            )
+        self.categories[name] = tuple(levels)
+        if len({level.casefold() for level in levels}) < len(levels):
+            self.notes.append(f"Some levels of '{name}' differ only in case, and were kept apart.")
+
+    def add_candidates(self, text: str, busy: Collection[str], y: Floats | None) -> None:
+        """Add a column, a formula, or the numeric columns that fit a pattern and are not busy."""
+        try:
+            names = [self._input(text)]
+        except InputError:
+            pattern = re.compile(".*".join(map(re.escape, text.split("*"))), re.IGNORECASE)
+            fitting = list(filter(pattern.fullmatch, self.table.columns))
+            if "*" not in text or not fitting:
+                raise
+            names = self._descriptors_among([h for h in fitting if h not in busy], y)
+        taken = {*self.conditions, *self.categories, *self.candidates}
+        self.candidates += [name for name in names if name not in taken]
+
+    def _input(self, text: str) -> str:
+        """The name of a column, or of a formula, which is added to `derived`."""
+        table, name = self.table, text.strip()
+        formula: Expression
+        if table.find(name) or re.fullmatch(r"[\w .]*", name, re.ASCII):
+            formula = table.column(name)
+        else:
+            words = [
+                word for word in re.findall(r"[A-Za-z_]\w*", name, re.ASCII) if table.find(word)
+            ]
+            formula = parse(name, {*table.columns, *words})
+            formula = substitute(formula, {v: table.column(v) for v in variables(formula)})
+        if self.target in variables(formula):
+            raise InputError(
+                f"'{name}' cannot be an input, because '{self.target}' is the target. Leave it out."
+            )
+        if isinstance(formula, str):
+            return formula
+        self.derived[name] = formula
+        return name
+
+    def _holds_words(self, column: str) -> bool:
+        sample = self.table.sample(column)
+        measured = [text for text in sample if is_numeral(text) or _WITH_UNIT.fullmatch(text)]
+        return 2 * len(measured) < len(sample)
+
+    def _descriptors_among(self, headers: Sequence[str], y: Floats | None) -> list[str]:
+        descriptors = []
+        for header in filter(self.table.is_numeric, headers):
+            if UNNAMED.fullmatch(header) or _IDENTIFIER.fullmatch(header):
+                continue
+            if y is not None and _is_copy(self.table.numbers(header).values, y):
+                self.notes.append(f"'{header}' is the target on another scale, so it is no input.")
+            else:
+                descriptors.append(header)
+        return descriptors
+
+
+def _is_copy(x: Floats, y: Floats) -> bool:
+    """Whether x is y in other units or on a log scale, perhaps rounded."""
+    pair = np.column_stack([x, y])
+    pair = pair[~np.isnan(pair).any(axis=1)]
+    if len(pair) < _FEWEST_FOR_COPY or not np.ptp(pair, axis=0).all():
+        return False
+    ranks = pd.DataFrame(pair).rank().to_numpy()
+    return any(abs(np.corrcoef(values.T)[0, 1]) > 0.9999 for values in (pair, ranks))

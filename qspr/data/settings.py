@@ -1,0 +1,34 @@
+"""What the user says about a table."""
+
+from qspr.data.record import Record
+
+
+class DataSettings(Record):
+    """Columns may be named in any case.
+
+    Attributes:
+        target: The measured property. Without one, the table is only described.
+        structures: Columns of SMILES or names. By default they are found by their content.
+        conditions: Columns, or formulas such as `1/T`, that are in every model. A column of
+            words is categorical.
+        categorical: Conditions whose numbers are codes, such as the blocks of a design.
+        candidates: Ready-made descriptors: columns, patterns with `*`, or formulas.
+        descriptor_tables: For a role, a file with a row of descriptors for each structure.
+        aliases: A table of the user's own names and the SMILES that they stand for.
+        sheet: The sheet to read from a workbook.
+        group: A column whose values define the systems.
+        split_column: A column that marks each row as training or test.
+        strict: Stop at an unusable row, instead of setting it aside.
+    """
+
+    target: str | None = None
+    structures: list[str] = []
+    conditions: list[str] = []
+    categorical: list[str] = []
+    candidates: list[str] = []
+    descriptor_tables: dict[str, str] = {}
+    aliases: str | None = None
+    sheet: str | None = None
+    group: str | None = None
+    split_column: str | None = None
+    strict: bool = False
