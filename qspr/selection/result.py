@@ -1,0 +1,25 @@
+"""What a descriptor search found."""
+
+from qspr.data.record import Record
+from qspr.models.details import Details
+
+
+class BestOfSize(Record):
+    size: int
+    descriptors: list[str]
+    r2: float
+    f: float
+    q2: float
+    """The fitness: cross-validated with the descriptors held fixed, so optimistic."""
+    held_out_rmse: float
+    """With the search repeated in folds of new systems and new structures. It chooses the size."""
+
+
+class Selection(Record):
+    descriptors: list[str]
+    """The recommended model, or the best of the size that was asked for."""
+    q2: float
+    by_size: list[BestOfSize]
+    breaking_point: int
+    """The size past which one more descriptor adds little to R²."""
+    details: Details
