@@ -63,7 +63,7 @@ def compute(
     for structure, records in _records(list(rows), families, recipe, cache):
         for three_d, record in records.items():
             target, origin = places[three_d]
-            values[np.ix_(rows[structure], target)] = record.values[origin]
+            values[np.array(rows[structure])[:, None], target] = record.values[origin]
             reasons[structure] |= {name: why for name, why in record.reasons.items() if why}
         if progress:
             progress(len(rows[structure]))

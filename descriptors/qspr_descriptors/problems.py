@@ -37,7 +37,7 @@ def find_problems(
     columns: dict[str, list[int]] = {}
     for column, family in enumerate(families):
         columns.setdefault(family, []).append(column)
-    whole = {family: missing[:, where].all(axis=1) for family, where in columns.items()}
+    whole = {family: np.asarray(missing[:, where].all(axis=1)) for family, where in columns.items()}
     problems = []
     for row, (smiles, why) in enumerate(reasons.items()):
         gaps = np.flatnonzero(missing[row] & telling).tolist()

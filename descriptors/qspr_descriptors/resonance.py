@@ -103,7 +103,7 @@ def _conjugated(
 ) -> tuple[dict[int, tuple[_State, ...]], dict[int, list[int]]]:
     """The states of the atoms that could bear a pi bond, and which of them are neighbours."""
     states = {}
-    candidates = {}
+    candidates: dict[int, list[int]] = {}
     for (index,) in mol.GetSubstructMatches(_UNSATURATED, maxMatches=mol.GetNumAtoms()):
         atom = mol.GetAtomWithIdx(index)
         if not _is_movable(atom):
@@ -220,7 +220,7 @@ def _cheapest(sites: tuple[_Site, ...], net_charge: int) -> _Drawing | None:
     # Entries: least possible total, sites left, choices, cost so far, charge and pi bonds owed.
     heap: list[tuple[int, int, _Drawing, int, int, tuple[int, ...]]]
     heap = [(0, len(sites), (), 0, net_charge, (0,) * len(sites))]
-    seen = set()
+    seen: set[tuple[int, tuple[int, ...]]] = set()
     while heap and len(seen) < _MOST_STEPS:
         _, left, drawing, cost, charge, owed = heapq.heappop(heap)
         if (charge, owed) in seen or abs(charge) > left:

@@ -4,6 +4,7 @@ import numpy as np
 from rdkit import Chem
 from rdkit.Chem import rdMolDescriptors
 
+from qspr_descriptors.arrays import Floats
 from qspr_descriptors.elements import HALOGENS, METALS
 from qspr_descriptors.families.family import Family
 from qspr_descriptors.molecule import Molecule
@@ -33,14 +34,14 @@ _MEANINGS = {
 }
 
 
-def _composition(molecule: Molecule) -> list[float]:
+def _composition(molecule: Molecule) -> Floats:
     graph, mol = molecule.heavy, molecule.mol
     size = len(graph.atoms)
     counts = np.bincount(graph.elements, minlength=119)
     counts[1] += sum(atom.GetTotalNumHs() for atom in graph.atoms)
     heavy = counts[2:].sum()
     chain = [i for (i,) in mol.GetSubstructMatches(_CHAIN_CARBON, maxMatches=size)]
-    return [
+    values = [
         heavy,
         counts.sum(),
         *counts[_NUMBERS],
@@ -58,6 +59,7 @@ def _composition(molecule: Molecule) -> list[float]:
         (heavy - counts[6]) / max(heavy, 1),
         len(mol.GetSubstructMatches(_AROMATIC, maxMatches=size)) / max(heavy, 1),
     ]
+    return np.array(values, dtype=float)
 
 
 def _longest_run(molecule: Molecule, atoms: set[int]) -> int:

@@ -111,7 +111,7 @@ def _composite(molecule: Molecule, gammas: Floats) -> Floats:
     """The sums of sqrt(gamma gamma') / distance over all pairs, and over bonded pairs."""
     distances = molecule.heavy.distances
     terms = np.sqrt(np.outer(gammas, gammas)) / distances
-    return np.array([terms[distances > 0].sum(), terms[distances == 1].sum()]) / 2
+    return np.array([terms[distances > 0].sum() / 2, terms[distances == 1].sum() / 2])
 
 
 def _mean_electronegativities(molecule: Molecule, epsilons: Floats) -> dict[int, float]:
