@@ -1,0 +1,1 @@
+"""The JAX engine that trains the networks, and what the network families share."""

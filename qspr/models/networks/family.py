@@ -1,0 +1,142 @@
+"""What the families trained by the engine share: the fit of an ensemble, and its description."""
+
+from abc import abstractmethod
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from qspr.arrays import Floats, Ints
+from qspr.data.inputs import Inputs
+from qspr.errors import InputError
+from qspr.models.base import Regressor
+from qspr.models.details import Curves, Details, Table
+from qspr.models.forms.base import Form
+from qspr.models.networks.architecture import Architecture, side_by_side
+from qspr.models.networks.encoding import Encoding
+from qspr.models.networks.plan import Plan
+from qspr.models.networks.problem import Rows, rounded_up
+from qspr.resampling.folds import groups_of
+
+if TYPE_CHECKING:
+    from qspr.models.networks.restart import Restart
+
+MOST_WEIGHTS = 20_000_000
+_STOPPING_FRACTION = 0.15
+_WIDEST_UNPADDED = 8
+_MOST_CURVE_POINTS = 300
+
+
+def _padded_width(width: int) -> int:
+    return width if width <= _WIDEST_UNPADDED else max(16, rounded_up(width, 2))
+
+
+class TrainedNetwork(Regressor):
+    """The mean of networks that differ in their random start and in the systems held out."""
+
+    complexity = 4
+    patience: int | None
+    validation_fraction: float | None
+    leave_out: str
+    seed: int
+
+    @abstractmethod
+    def _plan(self, n_rows: int, n_inputs: int, n_systems: int) -> Plan:
+        """The settings, with those left open chosen to suit the table."""
+
+    def _held_out(self, inputs: Inputs, rng: np.random.Generator) -> Ints:
+        fraction = self.validation_fraction or (_STOPPING_FRACTION if self.patience else 0)
+        if not fraction:
+            return np.arange(0)
+        groups = groups_of(inputs, self.leave_out)
+        if (n_groups := groups.max() + 1) < 2:
+            raise InputError(
+                f"There is only one {self.leave_out}, so none can be held out to watch training. "
+                "Use --leave-out row, or unset patience and validation_fraction."
+            )
+        count = np.clip(round(fraction * n_groups), 1, n_groups - 1)
+        return np.flatnonzero(np.isin(groups, rng.choice(n_groups, count, replace=False)))
+
+    def _fit(self, inputs: Inputs, y: Floats, weights: Floats) -> Form:
+        # JAX takes a second to import, which listing families or checking settings should not.
+        from qspr.models.networks.restart import train
+
+        self.encoding_ = Encoding.of(inputs)
+        parts = self.encoding_(inputs)
+        n_inputs = sum(part.shape[1] for part in parts)
+        self.plan_ = plan = self._plan(len(y), n_inputs, len(np.unique(inputs.systems)))
+        if plan.kinds[0] != "lstm":
+            parts = [np.hstack(parts)]
+        widths = tuple(_padded_width(part.shape[1]) for part in parts)
+        architecture = Architecture(widths, plan.sizes, plan.kinds)
+        if architecture.n_weights * plan.restarts > MOST_WEIGHTS:
+            raise InputError(
+                f"These layers and restarts need {architecture.n_weights * plan.restarts:,} "
+                f"weights; the limit is {MOST_WEIGHTS:,}."
+            )
+        centre, self.spread_ = y.mean(), y.std()
+        rows = Rows(side_by_side(parts, widths), (y - centre) / (self.spread_ or 1), weights)
+        real = side_by_side([np.ones_like(part[:1]) for part in parts], widths)[0] > 0
+
+        self.restarts_: list[Restart] = []
+        networks = []
+        for rng in np.random.default_rng(self.seed).spawn(plan.restarts):
+            held_out = self._held_out(inputs, rng)
+            restart = train(architecture, plan.training, rows, held_out, self.patience, rng)
+            layers = architecture.unpack(np, restart.vector)
+            layers[0][0] = layers[0][0][real]
+            layers[-1] = [layers[-1][0] * self.spread_, layers[-1][1] * self.spread_ + centre]
+            networks.append(tuple(map(tuple, layers)))
+            self.restarts_.append(restart)
+        return self.encoding_.form(plan.kinds, tuple(networks))
+
+    def _rmse(self, squares: list[float]) -> list[float]:
+        return [float(self.spread_ * np.sqrt(square)) for square in squares]
+
+    def _curves(self) -> Curves:
+        first = self.restarts_[0]
+        series = {}
+        for label, squares in (
+            ("training", first.training_errors),
+            (
+                "held out",
+                first.validation_errors,
+            ),
+        ):
+            if squares:
+                shown = np.unique(np.linspace(0, len(squares) - 1, _MOST_CURVE_POINTS).astype(int))
+                series[label] = (shown + 1.0).tolist(), self._rmse([squares[i] for i in shown])
+        title = "Loss curves" + (" of the first restart" if len(self.restarts_) > 1 else "")
+        return Curves(title=title, x_label="Epoch", y_label="RMSE", series=series, log_y=True)
+
+    def _table(self) -> Table:
+        table = Table(
+            title="Restarts",
+            columns=["Restart", "Epochs run", "Epoch kept", "Training RMSE", "Held-out RMSE"],
+            rows=[],
+            note="Errors are weighted, and in the units in which the target was fitted.",
+        )
+        for number, restart in enumerate(self.restarts_, start=1):
+            kept = restart.kept_epoch
+            curves = restart.training_errors, restart.validation_errors
+            errors = [self._rmse(curve)[kept - 1] if curve else None for curve in curves]
+            table.rows.append([number, len(restart.training_errors), kept, *errors])
+        return table
+
+    def details(self) -> Details:
+        methods = self.encoding_.methods() + self.plan_.methods()
+        if n_held := len(self.restarts_[0].held_out):
+            methods.append(
+                f"Each network was watched on its own random share of the training set, held out "
+                f"by {self.leave_out} ({n_held} rows for the first)."
+            )
+        if self.patience:
+            methods.append(
+                f"Training stopped after {self.patience} epochs without improvement there, and "
+                "the best weights were kept."
+            )
+        return Details(
+            methods=methods,
+            citations=self.plan_.citations(),
+            tables=[self._table()],
+            curves=[self._curves()],
+        )
