@@ -1,0 +1,37 @@
+"""What `validate` is told and what it finds."""
+
+from pydantic import Field
+
+from qspr.data.record import Record
+from qspr.models.details import Details
+from qspr.statistics.criteria import Check
+from qspr.validation.chance import ChanceTest
+from qspr.validation.verdict import Verdict
+
+DEFAULT_SHUFFLES = 200
+
+
+class ValidateSettings(Record):
+    shuffles: int | None = Field(None, ge=0, le=100_000)
+    """For each chance test. By default 200 for a linear model and none for the others."""
+    folds: int | None = Field(None, ge=2)
+    nested: bool = False
+    """Redo the search of `auto` or of tuning inside every fold too."""
+
+
+class Validation(Record):
+    settings: ValidateSettings
+    model_id: str
+    q2: dict[str, float]
+    """With the fit's choices held fixed, as papers print it; keyed by what is left out."""
+    nested_q2: dict[str, float]
+    """With every choice redone in each fold, but for `held_fixed`."""
+    held_fixed: str
+    """What even `nested_q2` did not redo; empty if it is fully nested."""
+    chance: list[ChanceTest]
+    checks: list[Check]
+    verdict: Verdict
+    internal: Details
+    """Cross-validation, chance tests and the line for each system."""
+    external: Details
+    """The test rows; empty if there are none."""

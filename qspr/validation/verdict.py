@@ -1,0 +1,123 @@
+"""What a model can be trusted to predict, in plain words."""
+
+from collections.abc import Mapping, Sequence
+
+from qspr.arrays import Floats
+from qspr.data.record import Record
+from qspr.statistics.scores import rmse
+from qspr.validation.chance import ChanceTest
+from qspr.validation.held_out import HeldOut, situation
+
+_USABLE_Q2, _GOOD_Q2 = 0.5, 0.8
+# The share of the error that descriptors must remove to count as a gain.
+_LEAST_GAIN = 0.05
+
+
+class Expectation(Record):
+    """The error to expect when `unit` is new."""
+
+    unit: str
+    situation: str
+    q2: float
+    rmse: float
+    mae: float
+    grade: str
+    trusted: bool
+
+
+class Verdict(Record):
+    headline: str
+    sentences: list[str]
+    """What qualifies the headline."""
+    expectations: list[Expectation]
+    chance: bool
+    """Whether the model's descriptors, or the whole model, cannot be told from chance."""
+
+
+def _listed(items: Sequence[str], conjunction: str) -> str:
+    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
+
+
+def _expectation(
+    unit: str, y: Floats, held: HeldOut, baseline: HeldOut | None, roles: Sequence[str]
+) -> Expectation:
+    scores = held.scores(y)
+    if not scores["r2"] > _USABLE_Q2:
+        grade = "poor"
+    elif baseline and scores["rmse"] > (1 - _LEAST_GAIN) * rmse(y, baseline.predicted):
+        grade = "no better than ignoring the structures"
+    else:
+        grade = "good" if scores["r2"] >= _GOOD_Q2 else "rough"
+    return Expectation(
+        unit=unit,
+        situation=situation(unit, roles),
+        q2=scores["r2"],
+        rmse=scores["rmse"],
+        mae=scores["mae"],
+        grade=grade,
+        trusted=grade in ("good", "rough"),
+    )
+
+
+def _headline(expectations: Sequence[Expectation]) -> str:
+    def graded(*grades: str) -> list[str]:
+        return [each.situation for each in expectations if each.grade in grades]
+
+    untrusted = [each.situation for each in expectations if not each.trusted]
+    return " ".join(
+        f"{verb} {_listed(situations, conjunction)}."
+        for verb, situations, conjunction in [
+            ("The model predicts well for", graded("good"), "and"),
+            ("The model is a rough guide for", graded("rough"), "and"),
+            ("Do not rely on the model for", untrusted, "or"),
+        ]
+        if situations
+    )
+
+
+def judge(
+    y: Floats,
+    held_out: Mapping[str, HeldOut],
+    baseline: Mapping[str, HeldOut],
+    roles: Sequence[str],
+    held_fixed: str,
+    tests: Sequence[ChanceTest] = (),
+) -> Verdict:
+    """`baseline` is the same cross-validation of a line in the conditions alone.
+
+    Descriptors can fit by merely telling the structures apart. A role's descriptors count as
+    more than that if they beat their shuffles and also help with new structures of that role.
+    """
+    units = [
+        unit for unit in held_out if unit != "system" or len(roles) != 1 or roles[0] not in held_out
+    ]
+    expectations = [_expectation(u, y, held_out[u], baseline.get(u), roles) for u in units]
+    sentences, supported = [], []
+    for test in tests:
+        if test.role is None:
+            continue
+        own, plain = held_out.get(test.role), baseline.get(test.role)
+        helps = not own or not plain or rmse(y, own.predicted) < rmse(y, plain.predicted)
+        supported.append(helps and not test.failed)
+        if test.failed:
+            finding = "do about as well when shuffled among the structures, so give them no meaning"
+        elif helps:
+            finding = "beat their shuffles: the signal is real"
+        else:
+            finding = f"beat their shuffles, but do not carry over to a new {test.role}"
+        sentences.append(f"The {test.role} descriptors {finding} (p = {test.p:.2g}).")
+
+    headline = _headline(expectations)
+    scrambled = next((test for test in tests if test.role is None), None)
+    if chance := bool(scrambled and scrambled.failed):
+        headline = "This model cannot be told from chance: a scrambled target is fitted as well."
+    elif chance := bool(supported) and not any(supported):
+        headline = f"The descriptors of this model cannot be told from chance. {headline}"
+    elif scrambled and not supported:
+        sentences.append(f"A scrambled target is fitted far worse (p = {scrambled.p:.2g}).")
+    if held_fixed:
+        sentences.append(
+            f"These figures are not nested: {held_fixed} stayed fixed in every fold. "
+            "They are optimistic if that choice was made on these data."
+        )
+    return Verdict(headline=headline, sentences=sentences, expectations=expectations, chance=chance)
