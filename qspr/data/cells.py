@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from qspr_descriptors.names.resolve import read_structure
+
 from qspr.data.numerals import BLANKS
 from qspr.errors import InputError, StructureError
-from qspr_descriptors.names.resolve import read_structure
 from qspr_descriptors.salts import split_salt
 from qspr_descriptors.structures import charge, standardize
 
@@ -39,7 +40,17 @@ def read_cell(text: str, signs: Sequence[int], aliases: Mapping[str, str]) -> Ce
     if sign and sign * (found := charge(smiles)) <= 0:
         has = f"charge {found:+d}" if found else "no net charge"
         return Cell(fault=f"'{text}' has {has}, so it is not {_ION[sign]}")
-    return Cell((smiles,))
+    return _ion(smiles) if sign and "." in smiles else Cell((smiles,))
+
+
+def _ion(smiles: str) -> Cell:
+    """The one ion in a drawing such as `[Br-].[Br-]` or `O.[Cl-]`."""
+    pieces = [standardize(piece) for piece in smiles.split(".")]
+    ions = [piece for piece in pieces if piece != "O"]
+    if len(set(ions)) > 1:
+        return Cell((smiles,))
+    water = pieces.count("O") / len(ions)
+    return Cell((ions[0],), solvate=f"{water:.3g} H2O" if water else "")
 
 
 def _salt(smiles: str) -> Cell:

@@ -10,8 +10,8 @@ import pandas as pd
 from qspr.arrays import Floats
 from qspr.data.expression import Expression, parse, substitute, variables
 from qspr.data.layout import UNNAMED
+from qspr.data.levels import read_levels
 from qspr.data.numerals import is_numeral
-from qspr.data.rows import read_levels
 from qspr.data.table import RawTable
 from qspr.errors import InputError
 

@@ -10,9 +10,10 @@ from qspr.arrays import Bools, Floats
 from qspr.data.cells import EMPTY
 from qspr.data.columns import Columns
 from qspr.data.files import RawTable, read_table
+from qspr.data.levels import read_levels
 from qspr.data.record import Record
-from qspr.data.roles import find_sources
-from qspr.data.rows import Rows, gather_rows, read_levels
+from qspr.data.roles import find_sources, name_column
+from qspr.data.rows import Rows, gather_rows, joint_codes
 from qspr.data.schema import Schema
 from qspr.data.set_aside import Faults, SetAside, name_rows
 from qspr.data.settings import DataSettings
@@ -58,7 +59,11 @@ def load_dataset(source: str | Path | pd.DataFrame | RawTable, settings: DataSet
     rows, mended = gather_rows(table, schema, schema.sources, faults)
     kept, set_aside = faults.usable(), faults.set_aside()
     _check_usable(table, set_aside, target, settings.strict)
-    if group:
+    if grouping := [s for s in schema.sources if s.column == group]:
+        indexes = [rows.structures[role].index for role in grouping[0].roles]
+        systems = joint_codes(indexes, len(rows))
+        rows = rows.model_copy(update={"systems": systems, "system_names": []})
+    elif group:
         names, systems = np.unique(np.array(groups)[codes[kept]], return_inverse=True)
         rows = rows.model_copy(update={"systems": systems, "system_names": names.tolist()})
     if is_test is not None and is_test[kept].all():
@@ -124,6 +129,12 @@ def _make_schema(
             f"Numeric columns not used: {_listed(unused)}. Name any that the property depends on "
             "with --condition."
         )
+    roles = [role for source in sources for role in source.roles]
+    busy |= {*unused, *(name_column(table, role, sources) or "" for role in ("", *roles))}
+    if unused := [
+        header for header in table.columns if header not in busy and table.sample(header)
+    ]:
+        columns.notes.append(f"Text columns not used: {_listed(unused)}.")
     schema = Schema(
         target=target,
         sources=sources,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import median_high
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from qspr.data.numerals import is_numeral
@@ -15,6 +16,7 @@ MAX_ROWS = 2_000_000
 MAX_COLUMNS = 20_000
 UNNAMED = re.compile(r"column \d+|Unnamed: \d+")
 _ROWS_SEARCHED = 60
+_FAMILIAR = re.compile(r"smiles|cation|anion", re.I)
 _SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average|median|std\.? ?dev\.?|sd):?", re.I)
 
 
@@ -34,7 +36,8 @@ def _header_position(name: str, top: list[list[str]]) -> int:
     first = next((i for i, n in enumerate(numbers) if n and filled[i] >= 0.75 * usual), None)
     if first is None:
         return next(i for i, n in enumerate(filled) if n >= usual or (n > 1 and n + 1 == usual))
-    above = max(range(first), key=filled.__getitem__, default=None)
+    familiar = [any(map(_FAMILIAR.search, row)) for row in top]
+    above = max(range(first), key=lambda i: (filled[i], familiar[i]), default=None)
     if above is not None and 2 * filled[above] > filled[first]:
         return above
     # Headers may be numbers, such as wavelengths, but then the rows below hold more.
@@ -71,7 +74,7 @@ def from_frame(name: str, frame: pd.DataFrame, faults: dict[int, str] | None = N
     return RawTable(name, frame, faults or {}, frozenset(clashes))
 
 
-def from_grid(name: str, grid: Sequence[list[Any]]) -> RawTable:
+def from_grid(name: str, grid: Sequence[Sequence[Any]]) -> RawTable:
     """The table in a sheet's or a text file's rows, which are numbered from 1."""
     used = [i for i, row in enumerate(grid) if any(map(cell_text, row))]
     if not used:
@@ -90,10 +93,11 @@ def from_grid(name: str, grid: Sequence[list[Any]]) -> RawTable:
                     f"it has {len(row)} cells under {width} headers; put quotes around any cell "
                     "that holds the separator"
                 )
-            body[position] = row[:width] + [""] * (width - len(row))
+            body[position] = (*row[:width], *[""] * (width - len(row)))
     for position in range(len(body) - 1, 0, -1):
         if position in faults or not _is_summary(body[position]):
             break
         faults[position] = "it is a summary of the rows above"
-    frame = pd.DataFrame(body, index=[i + 1 for i in used], columns=header, dtype=object)
+    cells = np.array(body, dtype=object).reshape(len(body), width)
+    frame = pd.DataFrame(cells, index=np.add(used, 1), columns=list(header), dtype=object)
     return from_frame(name, frame, faults)

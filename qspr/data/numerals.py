@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from unicodedata import normalize
 
 import numpy as np
 
@@ -11,8 +12,9 @@ from qspr.arrays import Floats
 BLANKS = frozenset(
     ["", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "n.a.", "nan", "null", "nd", "n.d."]
 )
-_SIGNS = str.maketrans("−–⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹’\u00a0\u202f\u2009", "---+0123456789'   ")
-_POWER_OF_TEN = re.compile(r" ?[×x*·] ?10(?:\^|(?=[⁻⁺⁰¹²³⁴-⁹−-]))")
+_SIGNS = str.maketrans("−–’", "--'")
+_POWER_OF_TEN = re.compile(r" ?[×x*·] ?10(?:\^|(?=[⁻⁺⁰¹²³⁴-⁹−-]))(.+)")
+_FOOTNOTE = re.compile("[⁰¹²³⁴-⁹]")
 _NOT_PLAIN = re.compile(r"[^0-9.eE+-]")
 _TWO_READINGS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _NUMERAL = {
@@ -27,7 +29,10 @@ _NEAR_A_THOUSAND = 100
 
 
 def _plain(text: str) -> str:
-    return text if text.isalpha() else _POWER_OF_TEN.sub("e", text).translate(_SIGNS)
+    text = _POWER_OF_TEN.sub(lambda power: "e" + normalize("NFKC", power[1]), text)
+    if text.isascii() or _FOOTNOTE.search(text):
+        return text
+    return normalize("NFKC", text).translate(_SIGNS)
 
 
 def _marks(text: str) -> str:
@@ -40,7 +45,7 @@ def _value(text: str, mark: str) -> float:
 
 
 def is_numeral(text: str) -> bool:
-    return bool(_marks(_plain(text)))
+    return bool(_NUMERAL["."].fullmatch(text) or _marks(_plain(text)))
 
 
 def decimal_mark(texts: Iterable[str]) -> str:

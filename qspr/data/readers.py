@@ -2,12 +2,15 @@
 
 import csv
 import io
+import re
 import sys
 import zipfile
 from collections import Counter
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from qspr.data.layout import MAX_ROWS, check_size, from_frame, from_grid
@@ -15,15 +18,17 @@ from qspr.data.table import RawTable
 from qspr.errors import InputError, unknown
 
 MAX_BYTES = 2**30
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _SPACE_SEPARATED = (".smi", ".dat", ".prn")
 
 
 def _text(path: Path) -> str:
     from charset_normalizer import from_bytes
 
-    # SMILES look like noise to a test made for prose, hence the high threshold.
-    match = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=10).best()
+    # Scores made for prose misjudge SMILES and numbers, so take the first encoding that fits.
+    matches = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=np.inf)
+    match = min(matches, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(
             f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8, or "
@@ -32,27 +37,30 @@ def _text(path: Path) -> str:
     return text
 
 
+def _reader(text: str, separator: str) -> Any:
+    lines = (line[0] for line in _LINE.finditer(text))
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
 def _separator(text: str, choices: str) -> str:
     """The separator that cuts the most rows into the same number of cells."""
 
     def agreeing_rows(separator: str) -> int:
-        reader = csv.reader(io.StringIO(text, ""), delimiter=separator, skipinitialspace=True)
-        widths = Counter(len(row) for row in islice(reader, 200) if row)
+        widths = Counter(map(len, islice(_reader(text, separator), 200)))
         return max((n for width, n in widths.items() if width > 1), default=0)
 
     best = max(choices, key=agreeing_rows)
-    return best if agreeing_rows(best) else ","
+    return best if agreeing_rows(best) > 1 else ","
 
 
 def read_delimited(path: Path) -> RawTable:
     text = _text(path)
     check_size(path.name, text.count("\n") - 1, 0)
-    grid: list[list[str]] = []
+    grid: list[tuple[str, ...]] = []
     try:
         spaces = " " if path.suffix.lower() in _SPACE_SEPARATED else ""
-        separator = _separator(text[:2_000_000], f"\t;|,{spaces}")
-        reader = csv.reader(io.StringIO(text, ""), delimiter=separator, skipinitialspace=True)
-        lines = 0
+        separator = _separator(text, f"\t;|,{spaces}")
+        reader, lines = _reader(text, separator), 0
         for row in reader:
             # A quote left open swallows whole rows into one cell.
             if reader.line_num > lines + 1 and any(
@@ -61,7 +69,7 @@ def read_delimited(path: Path) -> RawTable:
             ):
                 raise csv.Error("a quotation mark is not closed")
             lines = reader.line_num
-            grid.append(list(map(sys.intern, row)))
+            grid.append(tuple(map(sys.intern, row)))
     except csv.Error as error:
         raise InputError(
             f'{path.name}, row {len(grid) + 1} cannot be read: {error}. Look for a stray " there.'
@@ -85,12 +93,14 @@ def read_workbook(path: Path, sheet: str | None) -> RawTable:
             names = [n for n in book.sheet_names if n.strip().lower() == sheet.strip().lower()]
             if not names:
                 raise InputError(f"{path.name}: {unknown('sheet', sheet, book.sheet_names)}")
-        sheets = [found for found in map(book.get_sheet_by_name, names) if found.height]
+        merges = path.suffix.lower() != ".ods"
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in names]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
             f"{path.name} cannot be opened as a spreadsheet ({error}). Save it again, without a "
             "password."
         ) from None
+    sheets = [found for found in sheets if found.height]
     # A cover sheet or a column of notes is no rival to a table.
     sheets = [found for found in sheets if min(found.height, found.width) > 1] or sheets
     if len(sheets) > 1:
@@ -98,7 +108,14 @@ def read_workbook(path: Path, sheet: str | None) -> RawTable:
             f"{path.name} has tables on several sheets: {', '.join(s.name for s in sheets)}. "
             "Choose one with --sheet."
         )
-    return from_grid(path.name, sheets[0].to_python(skip_empty_area=False) if sheets else [])
+    if not sheets:
+        raise InputError(f"{path.name} is empty. It needs a header, and rows below it.")
+    grid = sheets[0].to_python(skip_empty_area=False)
+    # A cell merged down a block of rows, such as a system's cation, belongs to each of them.
+    for (top, left), (bottom, _) in sheets[0].merged_cell_ranges if merges else ():
+        for row in grid[top + 1 : bottom + 1]:
+            row[left : left + 1] = grid[top][left : left + 1]
+    return from_grid(path.name, grid)
 
 
 def read_parquet(path: Path) -> RawTable:
@@ -125,8 +142,11 @@ def read_sdf(path: Path) -> RawTable:
     """A row for each record: its title as `name`, its structure as `smiles`, and its fields."""
     from rdkit import Chem, rdBase
 
+    text = _text(path).replace("\r\n", "\n")
+    if "M  END" not in text:
+        raise InputError(f"{path.name} holds no mol block, so it is not an SDF file.")
     supplier = Chem.SDMolSupplier()
-    supplier.SetData(_text(path).replace("\r\n", "\n"), sanitize=False)
+    supplier.SetData(text.rstrip().removesuffix("$$$$").rstrip() + "\n\n$$$$\n", sanitize=False)
     records, faults = [], {}
     with rdBase.BlockLogs():
         for position, mol in enumerate(islice(supplier, MAX_ROWS + 1)):

@@ -5,18 +5,20 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from qspr_descriptors.names.resolve import is_name
 
 from qspr.data.cells import read_cell
 from qspr.data.schema import Schema, Source
 from qspr.data.table import RawTable, header_key
 from qspr.errors import InputError, unknown
-from qspr_descriptors.names.resolve import is_name
 from qspr_descriptors.structures import charge, is_smiles
 
 _NOTATION = re.compile(
     r"(?i)(?<![a-z])((canonical|isomeric)[\W_]*)?(smiles?|smi|names?|abbr\w*)(?![a-z])"
 )
 _ION_HEADER = re.compile(r"(?i)(?:il)?(cation|anion)s?(smiles|name)?")
+# Such a column may say "imidazolium" or "benzene" and mean a kind, not a substance.
+_KIND = re.compile(r"(?i)(?<![a-z])(family|class|type|group|core|series|notes?|comments?)(?![a-z])")
 _SIGNS = {"cation": 1, "anion": -1}
 _RESERVED = ("row", "system")
 _ROWS_TRIED = 40
@@ -63,7 +65,11 @@ def _inspect(
     if not is_drawn and not sure:
         named = [text for text in filled if text in drawn or text in aliases or is_name(text)]
         known = 2 * len(named) >= len(filled) and any(len(text) > 2 for text in named)
-        if not filled or not (known or (announced and not table.is_numeric(header))):
+        if (
+            not filled
+            or _KIND.search(header)
+            or not (known or (announced and not table.is_numeric(header)))
+        ):
             return None
     if is_drawn and len(header) > 3 and is_smiles(header) and not is_name(header):
         raise InputError(f"{table.name} has no header row above '{header}'. Add one: `smiles`.")
@@ -81,11 +87,14 @@ def _repeats(column: _Column, taken: Sequence[_Column]) -> bool:
         return True
     if not column.drawn and taken and not stem(column.header):
         return True
-    if column.salts and not column.drawn and any(other.salts for other in taken):
+    ionic = column.salts or stem(column.header) in _SIGNS
+    if ionic and not column.drawn and any(other.salts for other in taken):
         return True
     readable = [row for row, pieces in enumerate(column.pieces) if pieces]
     shared = sum(any(column.pieces[row] & other.pieces[row] for other in taken) for row in readable)
-    return shared >= 0.9 * len(readable) > 0 or (column.salts and 2 * shared > len(readable))
+    # Two columns of molecules, such as solute and solvent, may well agree in many rows.
+    least = 0.9 if column.drawn and not column.salts else 0.5
+    return shared > least * len(readable)
 
 
 def find_sources(
@@ -107,7 +116,9 @@ def find_sources(
     sources: dict[str, Source] = {}
     charges: dict[str, int] = {}
     for column in taken:
-        role = stem(column.header) or "_".join(re.findall(r"\w+", column.header.lower()))
+        role = stem(column.header)
+        if not role[:1].isalpha():
+            role = "_".join(re.findall(r"\w+", column.header.lower()))
         if not role or role in charges or role in _RESERVED:
             role = f"{role or 'structure'}_{len(sources) + 1}"
         if column.salts:
@@ -117,9 +128,9 @@ def find_sources(
             signs = {role: _header_sign(column.header) or (column.sign if paired else 0)}
         sources[column.header] = Source(column=table.column(column.header), roles=tuple(signs))
         charges |= signs
-    # The same order of roles, whatever the order of the columns.
+    # The same order of roles whatever the order of the columns: cations, anions, the rest.
     ordered = sorted(
-        sources.values(), key=lambda s: (-abs(charges[s.roles[0]]), -charges[s.roles[0]], s.roles)
+        sources.values(), key=lambda s: ((1, -1, 0).index(charges[s.roles[0]]), s.roles)
     )
     return tuple(ordered), {role: sign for role, sign in charges.items() if sign}
 
@@ -146,18 +157,17 @@ def locate_sources(table: RawTable, schema: Schema) -> list[Source]:
     """Where another table keeps the schema's roles: as trained, by name, or as whole salts."""
     located: dict[str, Source] = {}
     for source in schema.sources:
+        if (own := table.find(source.column)) and table.sample(own):
+            found = Source(column=table.column(own), roles=source.roles)
+            located |= dict.fromkeys(source.roles, found)
+            continue
         for role in source.roles:
-            own = table.find(source.column) if len(source.roles) == 1 else None
             others = _columns_for(table, role)
             if len(schema.roles) == 1:
                 others += _columns_for(table, "")
-            others.sort(key=lambda header: "name" in header.lower())
-            filled = [header for header in (own, *others) if header and table.sample(header)]
-            if header := next(iter(filled), own):
+            if filled := list(filter(table.sample, others)):
+                header = min(filled, key=lambda header: "name" in header.lower())
                 located[role] = Source(column=table.column(header), roles=(role,))
-        whole = table.find(source.column) if len(source.roles) == 2 else None
-        if whole and not all(role in located for role in source.roles):
-            located |= dict.fromkeys(source.roles, Source(column=whole, roles=source.roles))
 
     lacking = [role for role in schema.roles if role not in located]
     ions = tuple(role for sign in (1, -1) for role in lacking if schema.charges.get(role) == sign)
@@ -167,8 +177,9 @@ def locate_sources(table: RawTable, schema: Schema) -> list[Source]:
             located |= dict.fromkeys(ions, Source(column=salt, roles=ions))
     for source in schema.sources:
         if absent := [role for role in source.roles if role not in located]:
+            cause = unknown("column", source.column, table.columns)
             raise InputError(
-                f"{table.name}: {unknown('column', source.column, table.columns)} "
+                f"{table.name}: {'A column is empty.' if table.find(source.column) else cause} "
                 f"The model needs each row's {' and '.join(absent)}, as SMILES or names."
             )
     return list(dict.fromkeys(located[role] for role in schema.roles))

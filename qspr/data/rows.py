@@ -1,6 +1,5 @@
 """The usable rows of a table: structures, numbers and categories, before any descriptor."""
 
-import re
 from collections.abc import Sequence
 from typing import Self
 
@@ -10,6 +9,7 @@ import pandas as pd
 from qspr.arrays import Bools, Floats, Ints
 from qspr.data.cells import EMPTY, read_cells
 from qspr.data.expression import evaluate
+from qspr.data.levels import read_category
 from qspr.data.record import Record
 from qspr.data.roles import locate_sources, name_column
 from qspr.data.schema import Schema, Source
@@ -21,7 +21,7 @@ from qspr_descriptors.structures import is_smiles
 
 __all__ = ["Rows", "SetAside", "Structures", "read_rows", "read_structures"]
 
-_NO_LEVEL = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan")
+_MOST_INPUTS_IN_LABEL = 4
 
 
 class Rows(Record):
@@ -67,10 +67,11 @@ class Rows(Record):
         parts = [found.labels[found.index[row]] for found in self.structures.values()]
         if self.solvates and self.solvates[row]:
             parts.append(self.solvates[row])
-        return (
-            " + ".join(parts)
-            or f"row {self.row_numbers[np.argmax(self.systems == self.systems[row])]}"
-        )
+        if not parts and len(self.levels) + len(self.numbers) <= _MOST_INPUTS_IN_LABEL:
+            inputs = [f"{column} {found[row]}" for column, found in self.levels.items()]
+            inputs += [f"{column} {found[row]:g}" for column, found in self.numbers.items()]
+            return ", ".join(inputs)
+        return " + ".join(parts) or f"row {self.row_numbers[row]}"
 
 
 def joint_codes(columns: Sequence[Ints | Floats | Sequence[str]], n_rows: int) -> Ints:
@@ -81,25 +82,6 @@ def joint_codes(columns: Sequence[Ints | Floats | Sequence[str]], n_rows: int) -
         own, distinct = pd.factorize(values, sort=True, use_na_sentinel=False)
         codes = pd.factorize(codes * len(distinct) + own, sort=True)[0]
     return codes
-
-
-def read_levels(table: RawTable, column: str) -> tuple[list[str], Ints]:
-    """As `RawTable.distinct`, with the code 1.0 as 1, and nothing for a missing value."""
-    texts, codes = table.distinct(table.column(column))
-    return ["" if t in _NO_LEVEL else re.sub(r"^(-?\d+)[.,]0$", r"\1", t) for t in texts], codes
-
-
-def _read_category(table: RawTable, column: str, known: Sequence[str], faults: Faults) -> list[str]:
-    texts, codes = read_levels(table, column)
-    reasons = {}
-    for code, text in enumerate(texts):
-        alike = [text] if text in known else [k for k in known if k.casefold() == text.casefold()]
-        if len(alike) == 1:
-            texts[code] = alike[0]
-        else:
-            reasons[code] = str(unknown(f"training {column}", text, known)) if text else EMPTY
-    faults.add_by_code(column, codes, reasons)
-    return [texts[code] for code in codes.tolist()]
 
 
 def _read_numbers(table: RawTable, schema: Schema, faults: Faults) -> dict[str, Floats]:
@@ -124,7 +106,7 @@ def gather_rows(
 ) -> tuple[Rows, list[str]]:
     """The rows with no fault, here or already in `faults`, and notes on what was mended."""
     numbers = _read_numbers(table, schema, faults)
-    levels = {c: _read_category(table, c, known, faults) for c, known in schema.categories.items()}
+    levels = {c: read_category(table, c, known, faults) for c, known in schema.categories.items()}
     drawn = read_drawn(table, sources, schema, faults)
     kept = faults.usable()
     structures = {

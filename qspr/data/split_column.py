@@ -6,7 +6,7 @@ import numpy as np
 
 from qspr.arrays import Bools
 from qspr.data.cells import EMPTY
-from qspr.data.rows import read_levels
+from qspr.data.levels import read_levels
 from qspr.data.set_aside import Faults
 from qspr.data.table import RawTable
 

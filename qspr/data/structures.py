@@ -1,10 +1,12 @@
 """A role's distinct structures, read from the structure columns of a table."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from qspr.arrays import Bools, Ints
@@ -52,146 +54,142 @@ class Structures(Record):
 class Drawn:
     """What the structure columns hold, with an entry for every row of the table."""
 
+    smiles: dict[str, Texts]
+    names: dict[str, Texts]
     solvates: Texts
-    smiles: dict[str, Texts] = field(default_factory=dict)
-    names: dict[str, Texts] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
 
 
 @dataclass
 class _Column:
     """A structure column while it is being mended: each row's text, and its place in `cells`."""
 
-    source: Source
+    header: str
+    roles: tuple[str, ...]
     signs: list[int]
+    aliases: dict[str, str]
     typed: Texts
     cells: list[Cell]
     codes: Ints
 
-    def where(self, flags: Sequence[object]) -> Bools:
-        return np.array(list(map(bool, flags)))[self.codes]
+    @classmethod
+    def read(cls, table: RawTable, source: Source, schema: Schema) -> Self:
+        signs = [schema.charges.get(role, 0) for role in source.roles]
+        texts, codes = table.distinct(source.column)
+        typed, cells = (
+            np.array(texts, dtype=object)[codes],
+            read_cells(texts, signs, schema.aliases),
+        )
+        return cls(source.column, source.roles, signs, schema.aliases, typed, cells, codes)
 
-    def faulty(self) -> Bools:
-        return self.where([cell.fault for cell in self.cells])
+    def each(self, value: Callable[[Cell], str]) -> Texts:
+        return np.array(list(map(value, self.cells)), dtype=object)[self.codes]
 
-    def smiles(self, part: int) -> Texts:
-        found = [cell.smiles[part] if cell.smiles else "" for cell in self.cells]
-        return np.array(found, dtype=object)[self.codes]
+    def where(self, test: Callable[[Cell], bool]) -> Bools:
+        return np.array(list(map(test, self.cells)))[self.codes]
 
-    def put(self, rows: Ints, texts: Texts, schema: Schema) -> None:
+    def smiles(self, part: int = 0) -> Texts:
+        return self.each(lambda cell: cell.smiles[part] if cell.smiles else "")
+
+    def put(self, rows: Ints, texts: Texts) -> None:
         """Read `texts` in place of what these rows hold."""
-        distinct, codes = np.unique(texts, return_inverse=True)
+        codes, distinct = pd.factorize(texts)
         self.codes[rows] = len(self.cells) + codes
         self.typed[rows] = texts
-        self.cells += read_cells(list(distinct), self.signs, schema.aliases)
+        self.cells += read_cells(list(distinct), self.signs, self.aliases)
+
+    def fill_blanks(self, texts: Texts) -> None:
+        rows = np.flatnonzero(self.where(lambda cell: cell.fault == EMPTY) & (texts != ""))
+        self.put(rows, texts[rows])
 
 
-def row_texts(table: RawTable, column: str) -> Texts:
-    texts, codes = table.distinct(column)
+def row_texts(table: RawTable, column: str | None) -> Texts:
+    """Each row's text; blanks if there is no such column."""
+    texts, codes = table.distinct(column) if column else ([""], np.zeros(len(table), dtype=np.intp))
     return np.array(texts, dtype=object)[codes]
-
-
-def _read(table: RawTable, source: Source, schema: Schema) -> _Column:
-    signs = [schema.charges.get(role, 0) for role in source.roles]
-    texts, codes = table.distinct(source.column)
-    cells = read_cells(texts, signs, schema.aliases)
-    return _Column(source, signs, np.array(texts, dtype=object)[codes], cells, codes)
-
-
-def _unswap(cation: _Column, anion: _Column, schema: Schema) -> Ints:
-    """Exchange the cells of rows that read correctly only the other way round."""
-    suspects = np.flatnonzero(cation.faulty() & anion.faulty())
-    pairs = list(zip(anion.typed[suspects], cation.typed[suspects], strict=True))
-    crossed = {
-        pair
-        for pair in set(pairs)
-        if read_cell(pair[0], [1], schema.aliases).smiles
-        and read_cell(pair[1], [-1], schema.aliases).smiles
-    }
-    rows = suspects[[pair in crossed for pair in pairs]] if crossed else suspects[:0]
-    cations, anions = anion.typed[rows], cation.typed[rows]
-    cation.put(rows, cations, schema)
-    anion.put(rows, anions, schema)
-    return rows
-
-
-def _salt_beside_ions(
-    table: RawTable, cation: _Column, anion: _Column, schema: Schema, busy: list[str], drawn: Drawn
-) -> None:
-    """Let a whole salt stand in for blank ions, show a hydrate, and check the ions."""
-    header = salt_column(table, busy, schema.aliases)
-    if header is None:
-        return
-    salt = _read(
-        table, Source(column=header, roles=cation.source.roles + anion.source.roles), schema
-    )
-    for part, ion in enumerate((cation, anion)):
-        rows = np.flatnonzero((ion.typed == "") & ~salt.faulty())
-        ion.put(rows, salt.smiles(part)[rows], schema)
-    same = (salt.smiles(0) == cation.smiles(0)) & (salt.smiles(1) == anion.smiles(0))
-    solvates = np.array([cell.solvate for cell in salt.cells], dtype=object)[salt.codes]
-    drawn.solvates[same] += solvates[same]
-    if (differs := ~(same | salt.faulty() | cation.faulty() | anion.faulty())).any():
-        drawn.notes.append(
-            f"'{header}' is not the salt of the two ions in "
-            f"{name_rows(table.row_numbers[differs])}. The ions were used."
-        )
 
 
 def read_drawn(table: RawTable, sources: Sequence[Source], schema: Schema, faults: Faults) -> Drawn:
     """Read every structure column, mending what has only one sensible reading."""
-    drawn = Drawn(np.full(len(table), "", dtype=object))
-    columns = [_read(table, source, schema) for source in sources]
+    columns = [_Column.read(table, source, schema) for source in sources]
+    names = {role: row_texts(table, name_column(table, role, sources)) for role in schema.roles}
+    drawn = Drawn({}, names, row_texts(table, None), [])
     for column in columns:
-        role = column.source.roles[0]
-        alone = len(columns) == 1
-        header = name_column(table, role, sources) if len(column.signs) == 1 else None
-        if header := header or (name_column(table, "", sources) if alone else None):
-            names = row_texts(table, header)
-            blank = column.where([cell.fault == EMPTY for cell in column.cells])
-            rows = np.flatnonzero(blank & (names != ""))
-            column.put(rows, names[rows], schema)
-            if len(column.signs) == 1:
-                drawn.names[role] = names
+        if len(column.roles) == 1:
+            column.fill_blanks(names[column.roles[0]])
+    if len(columns) == 1:
+        titles = row_texts(table, name_column(table, "", sources))
+        columns[0].fill_blanks(titles)
+        if len(names) == 1:
+            names |= {role: np.where(own == "", titles, own) for role, own in names.items()}
 
     cations, anions = ([c for c in columns if c.signs == [sign]] for sign in (1, -1))
     if len(cations) == len(anions) == 1:
-        pair = cations[0], anions[0]
-        if len(swapped := _unswap(*pair, schema)):
-            where = (
-                name_rows(table.row_numbers[swapped]) if len(swapped) < len(table) else "every row"
-            )
-            drawn.notes.append(
-                f"'{pair[0].source.column}' and '{pair[1].source.column}' are swapped in {where}, "
-                "by their charges, and were read the right way round."
-            )
-            for names in filter(
-                lambda n: n is not None, (drawn.names.get(c.source.roles[0]) for c in pair)
-            ):
-                names[swapped] = ""
-        if all(len(column.signs) == 1 for column in columns):
-            busy = [source.column for source in sources] + list(schema.categories)
-            _salt_beside_ions(table, *pair, schema, busy, drawn)
+        _unswap(table, cations[0], anions[0], drawn)
+        busy = [source.column for source in sources] + list(schema.categories)
+        if header := salt_column(table, busy, schema.aliases):
+            source = Source(column=header, roles=cations[0].roles + anions[0].roles)
+            salt = _Column.read(table, source, schema)
+            _compare_with_salt(table, cations[0], anions[0], salt, drawn)
 
     for column in columns:
         _record(table, column, drawn)
         reasons = {code: cell.fault for code, cell in enumerate(column.cells) if cell.fault}
-        faults.add_by_code(column.source.column, column.codes, reasons)
+        faults.add_by_code(column.header, column.codes, reasons)
     return drawn
 
 
-def _record(table: RawTable, column: _Column, drawn: Drawn) -> None:
-    drawn.solvates += np.array([cell.solvate for cell in column.cells], dtype=object)[column.codes]
-    for part, role in enumerate(column.source.roles):
-        drawn.smiles[role] = column.smiles(part)
-        names = drawn.names.setdefault(role, np.full(len(table), "", dtype=object))
-        if len(column.signs) == 1:
-            unnamed = column.typed[names == ""]
-            words = {text: "" if is_smiles(text) else text for text in set(unnamed)}
-            names[names == ""] = [words[text] for text in unnamed]
-    if (unbalanced := column.where([not cell.balanced for cell in column.cells])).any():
+def _unswap(table: RawTable, cation: _Column, anion: _Column, drawn: Drawn) -> None:
+    """Exchange the cells of rows that read correctly only the other way round."""
+
+    @cache
+    def fits(text: str, sign: int) -> bool:
+        return not read_cell(text, [sign], cation.aliases).fault
+
+    suspects = np.flatnonzero((cation.smiles() == "") & (anion.smiles() == ""))
+    rows = suspects[[fits(anion.typed[i], 1) and fits(cation.typed[i], -1) for i in suspects]]
+    if not len(rows):
+        return
+    for column, texts in ((cation, anion.typed[rows]), (anion, cation.typed[rows])):
+        column.put(rows, texts)
+        drawn.names[column.roles[0]][rows] = ""  # The names may or may not be swapped too.
+    where = name_rows(table.row_numbers[rows]) if len(rows) < len(table) else "every row"
+    drawn.notes.append(
+        f"By their charges, '{cation.header}' and '{anion.header}' are swapped in {where}. They "
+        "were read the right way round."
+    )
+
+
+def _compare_with_salt(
+    table: RawTable, cation: _Column, anion: _Column, salt: _Column, drawn: Drawn
+) -> None:
+    """Let the whole salt check the ions, show a hydrate, and stand in where they are blank."""
+    given = (salt.smiles() != "") & (cation.smiles() != "") & (anion.smiles() != "")
+    same = given & (salt.smiles(0) == cation.smiles()) & (salt.smiles(1) == anion.smiles())
+    if (differs := given & ~same).any():
         drawn.notes.append(
-            f"The charges in '{column.source.column}' do not balance in "
+            f"'{salt.header}' is not the salt of the two ions in "
+            f"{name_rows(table.row_numbers[differs])}. The ions were used."
+        )
+    if same.sum() > differs.sum():
+        cation.fill_blanks(salt.smiles(0))
+        anion.fill_blanks(salt.smiles(1))
+        drawn.solvates[~differs] = salt.each(lambda cell: cell.solvate)[~differs]
+
+
+def _record(table: RawTable, column: _Column, drawn: Drawn) -> None:
+    solvates = column.each(lambda cell: cell.solvate)
+    drawn.solvates = np.where(solvates == "", drawn.solvates, solvates)
+    for part, role in enumerate(column.roles):
+        drawn.smiles[role] = column.smiles(part)
+    if len(column.roles) == 1:
+        names = drawn.names[column.roles[0]]
+        codes, typed = pd.factorize(column.typed[names == ""])
+        words = ["" if is_smiles(text) else text for text in typed]
+        names[names == ""] = np.array(words, dtype=object)[codes]
+    if (unbalanced := column.where(lambda cell: not cell.balanced)).any():
+        drawn.notes.append(
+            f"The charges in '{column.header}' do not balance in "
             f"{name_rows(table.row_numbers[unbalanced])}. Each was read as the neutral salt of its "
             "ions; check for a missing ion or charge."
         )

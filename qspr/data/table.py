@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -27,7 +28,7 @@ class Numbers(NamedTuple):
 def cell_text(cell: Any) -> str:
     """A cell without padding. A spreadsheet's 1.0 is the 1 that was typed."""
     if isinstance(cell, str):
-        return cell.strip() if cell.isascii() else cell.translate(_INVISIBLE).strip()
+        return (cell if cell.isascii() else normalize("NFC", cell.translate(_INVISIBLE))).strip()
     if cell is None or pd.isna(cell) is True:
         return ""
     return str(cell).removesuffix(".0")
@@ -47,6 +48,7 @@ class RawTable:
     """Rows that are not measurements, or whose cells are out of line, by position."""
     clashes: frozenset[str] = frozenset()
     """Headers that stand over several different columns."""
+    _numeric: dict[str, bool] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -69,8 +71,7 @@ class RawTable:
     @cached_property
     def _decimal_mark(self) -> str:
         sample = self.frame.head(_SAMPLE).select_dtypes(exclude="number").to_numpy().ravel()
-        texts = {cell.strip() for cell in sample if isinstance(cell, str)}
-        return decimal_mark(texts)
+        return decimal_mark({cell.strip() for cell in sample[:20_000] if isinstance(cell, str)})
 
     def find(self, name: str) -> str | None:
         """The header that `name` means, in any case and spacing, if exactly one fits."""
@@ -106,8 +107,10 @@ class RawTable:
 
     def is_numeric(self, column: str) -> bool:
         """Whether at least half of the filled cells are numbers."""
-        sample = self.sample(column)
-        return 2 * sum(map(is_numeral, sample)) >= len(sample) > 0
+        if column not in self._numeric:
+            sample = self.sample(column)
+            self._numeric[column] = 2 * sum(map(is_numeral, sample)) >= len(sample) > 0
+        return self._numeric[column]
 
     def numbers(self, column: str) -> Numbers:
         cells = self.frame[self.column(column)]
