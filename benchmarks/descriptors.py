@@ -2,7 +2,8 @@
 
 Each case is a new process, timed from start to exit with its imports and workers. Mordred gets
 the CO2 table's rows as they come, as it has no notion of a repeat; unless --full is given it
-gets every 20th row and its times are scaled up. Memory is the peak of the whole process tree.
+gets every 20th row and its times, start-up included, are scaled up.
+Memory is the peak of the whole process tree.
 """
 
 import argparse

@@ -158,7 +158,13 @@ def _run(jobs: list[Job]) -> Iterable[tuple[str, dict[str, Outcome]]]:
         return map(run_job, jobs)
     import joblib
 
-    # The work is done in subprocesses, so threads are enough to keep them fed.
-    parallel = joblib.Parallel(prefer="threads", return_as="generator_unordered", batch_size=1)
+    # The work is done in subprocesses, so threads are enough to keep them fed. That hint makes
+    # joblib forget the caller's number of jobs, so it is handed back.
+    parallel = joblib.Parallel(
+        joblib.effective_n_jobs(None),
+        prefer="threads",
+        return_as="generator_unordered",
+        batch_size=1,
+    )
     results: Iterable[tuple[str, dict[str, Outcome]]] = parallel(map(joblib.delayed(run_job), jobs))
     return results

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from qspr_descriptors.errors import unknown
 from qspr_descriptors.families.registry import FAMILY_OF
 from qspr_descriptors.groups.counting import group_meaning, is_group
+from qspr_descriptors.groups.partition import load_scheme
 
 
 class Meaning(NamedTuple):
@@ -32,7 +33,8 @@ def search(text: str) -> list[Meaning]:
     """
     text = text.strip()
     words = text.casefold().split()
-    names = dict.fromkeys([*FAMILY_OF, *filter(is_group, [text])])
+    groups = [name for scheme in ("ionic", "neutral") for name in load_scheme(scheme).meanings]
+    names = dict.fromkeys([*FAMILY_OF, *groups, *filter(is_group, [text])])
     found = [
         entry
         for entry in map(lookup, names)

@@ -8,8 +8,8 @@ from qspr_descriptors.errors import StructureError
 from qspr_descriptors.halometallates import join_halometallates
 from qspr_descriptors.resonance import redraw
 
-MOST_ATOMS = 1_000
-_LONGEST_SMILES = 20 * MOST_ATOMS
+MOST_ATOMS = 500
+_LONGEST_SMILES = 40 * MOST_ATOMS
 _REMEMBERED = 200_000
 _WILDCARD = Chem.MolFromSmarts("[#0]")
 

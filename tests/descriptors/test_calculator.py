@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import threading
 
 import joblib
 import numpy as np
@@ -142,6 +143,18 @@ def test_any_number_of_jobs_gives_the_same_numbers(backend, monkeypatch, tmp_pat
         result = compute([*ALCOHOLS, SLOW_TO_EMBED], Recipe(time_limit=2), names)
     np.testing.assert_array_equal(result.values[:-1], expected)
     assert "time limit" in result.problems[0].reason
+
+
+def test_two_jobs_run_at_once(monkeypatch):
+    both = threading.Barrier(2, timeout=20)
+
+    def meet(job):
+        both.wait()
+        return supervisor.run_job(job)
+
+    monkeypatch.setattr(calculator, "run_job", meet)
+    with joblib.parallel_config(n_jobs=2):
+        assert compute(ALCOHOLS[:2], Recipe(), ["nC"]).values.tolist() == [[1], [2]]
 
 
 def test_the_caller_loads_no_heavy_library():

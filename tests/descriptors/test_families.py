@@ -1,3 +1,5 @@
+from math import comb, log2, log10
+
 import numpy as np
 import pytest
 from mordred import Calculator, descriptors
@@ -58,8 +60,6 @@ def test_rdkits_descriptors_have_rdkits_values():
 
 def test_ipc_of_a_long_chain_is_exact():
     """The coefficients for a chain of n atoms are the binomials C(n - k, k)."""
-    from math import comb, log2, log10
-
     terms = [comb(300 - k, k) for k in range(151)]
     entropy = -sum(t / sum(terms) * log2(t / sum(terms)) for t in terms)
     expected = [entropy, log10(sum(terms) * entropy)]
@@ -160,5 +160,6 @@ def test_lookup_and_search():
     assert lookup("HTm").family == "GETAWAY"
     assert search("BELe3")[0].name == "BELe3"
     assert {m.name for m in search("getaway total MASS")} == {"HTm", "HATSm", "RTm"}
+    assert "groups" in {m.family for m in search("imidazolium")}
     with pytest.raises(InputError, match="Did you mean 'BELe3'"):
         lookup("bele3")

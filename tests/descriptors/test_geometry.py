@@ -150,6 +150,7 @@ def test_unusable_files_are_refused(tmp_path):
         "flat.mol": (Chem.MolToMolBlock(Chem.AddHs(Chem.MolFromSmiles("CCO"))), "flat"),
         "bare.sdf": (Chem.MolToMolBlock(Chem.RemoveHs(ethanol)), "no hydrogen"),
         "twice.sdf": (f"{Chem.MolToMolBlock(ethanol)}$$$$\n" * 2, "one structure"),
+        "bohr.sdf": (saved(tmp_path, "CCO", ".sdf", stretch=1.89)[0].read_text(), "ångströms"),
         "pair.xyz": ("2\n\nNa 0 0 0\nCl 0 0 9\n", "several"),
         "short.xyz": ("3\n\nO 0 0 0\n", "not an XYZ"),
         "empty.sdf": ("", "cannot be read"),

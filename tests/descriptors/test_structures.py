@@ -151,7 +151,7 @@ def test_real_ions_have_one_drawing(real_ions):
         ("CN(C)(C)C", "missing charge"),
         ("Cn1ccn(C)c1", "aromatic"),
         ("*CC", "wildcard"),
-        ("C" * 1001, "too large"),
+        ("C" * 501, "too large"),
         ("[BMIM]", "unknown symbol"),
     ],
 )

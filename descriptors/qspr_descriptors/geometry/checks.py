@@ -19,13 +19,10 @@ def geometry_fault(mol: Chem.Mol, positions: Floats, centres: list[Centre]) -> s
     """What is wrong with the coordinates, or None."""
     if not np.isfinite(positions).all():
         return "coordinates that are not finite"
-    radii = covalent_radii(mol)
-    lengths = np.linalg.norm(positions[:, None] - positions, axis=2)
-    ratios = lengths / np.add.outer(radii, radii)
+    if fault := bond_fault(mol, positions):
+        return fault
+    lengths, ratios = _separations(mol, positions)
     bonds_apart = Chem.GetDistanceMatrix(mol)
-    wrong = (bonds_apart == 1) & ((ratios < _BOND_RANGE[0]) | (ratios > _BOND_RANGE[1]))
-    if wrong.any():
-        return f"a bond of {lengths[wrong][0]:.2f} Å"
     if (clashes := (bonds_apart > 2) & (ratios < _CLOSEST_CONTACT)).any():
         return f"unbonded atoms {lengths[clashes][0]:.2f} Å apart"
     by_atom = {centre.atom: centre for centre in centres}
@@ -44,6 +41,21 @@ def geometry_fault(mol: Chem.Mol, positions: Floats, centres: list[Centre]) -> s
             if error > _CENTRE_TOLERANCE:
                 return f"an angle {error:.0f}° from the ideal at {atom.GetSymbol()}"
     return None
+
+
+def bond_fault(mol: Chem.Mol, positions: Floats) -> str | None:
+    """A bond far too long or too short for its atoms, or None."""
+    lengths, ratios = _separations(mol, positions)
+    bonded = Chem.GetAdjacencyMatrix(mol) > 0
+    wrong = bonded & ((ratios < _BOND_RANGE[0]) | (ratios > _BOND_RANGE[1]))
+    return f"a bond of {lengths[wrong][0]:.2f} Å" if wrong.any() else None
+
+
+def _separations(mol: Chem.Mol, positions: Floats) -> tuple[Floats, Floats]:
+    """All distances, in ångströms and as multiples of the sum of the covalent radii."""
+    radii = covalent_radii(mol)
+    lengths = np.linalg.norm(positions[:, None] - positions, axis=2)
+    return lengths, lengths / np.add.outer(radii, radii)
 
 
 def _angles(offsets: Floats) -> Floats:

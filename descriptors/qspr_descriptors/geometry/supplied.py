@@ -14,6 +14,7 @@ from rdkit import Chem, rdBase
 
 from qspr_descriptors.arrays import Floats
 from qspr_descriptors.errors import InputError, StructureError
+from qspr_descriptors.geometry.checks import bond_fault
 from qspr_descriptors.molecule import UndefinedError
 from qspr_descriptors.structures import standardize
 
@@ -171,6 +172,8 @@ def _records(path: Path) -> Iterator[tuple[str, Chem.Mol]]:
         carbons = (atom for atom in mol.GetAtoms() if atom.GetAtomicNum() == 6)
         if 1 not in elements and any(atom.GetTotalNumHs() > 1 for atom in carbons):
             raise InputError(f"{where} has no hydrogen atoms. Save it with them.")
+        if fault := bond_fault(mol, mol.GetConformer().GetPositions()):
+            raise InputError(f"{where} has {fault}. Give coordinates in ångströms.")
         yield where, mol
 
 
