@@ -1,0 +1,25 @@
+"""Numbering of rows and groups that does not depend on the order of the user's table."""
+
+import numpy as np
+
+from qspr.arrays import Floats, Ints
+from qspr.data.inputs import Inputs
+
+
+def by_first_appearance(codes: Ints, order: Ints) -> Ints:
+    """Codes from 0 up in the order in which they appear among `codes[order]`."""
+    firsts = np.full(codes.max() + 1, len(order))
+    firsts[codes[order[::-1]]] = np.arange(len(order))[::-1]
+    ranks: Ints = np.argsort(np.argsort(firsts))[codes]
+    return ranks
+
+
+def content_order(inputs: Inputs, y: Floats) -> Ints:
+    """An order of the rows that depends on what they hold and not on where they stand."""
+    keys = [y, *inputs.conditions.values[inputs.conditions.index].T]
+    for block in inputs.blocks[1:]:
+        if block.members:
+            keys.append(np.argsort(np.argsort(block.members))[block.index])
+        else:
+            keys += list(block.values[block.index, :8].T)
+    return np.lexsort(keys[::-1])

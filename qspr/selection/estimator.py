@@ -1,0 +1,84 @@
+"""Selection as part of a model, so that cross-validating the model repeats the selection."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from qspr.arrays import Bools, Floats
+from qspr.data.inputs import Inputs, as_inputs
+from qspr.errors import InputError, unknown
+from qspr.models.base import Regressor
+from qspr.models.details import Details
+from qspr.models.forms.base import Form
+from qspr.models.subset import Subset
+from qspr.selection.search import choose
+from qspr.selection.settings import SearchSettings
+
+
+class Selected(Regressor):
+    """Choose descriptors from the training rows, then fit `estimator` on them and the conditions.
+
+    It takes `Inputs`; for a data frame or an array, see `DescriptorSelector`.
+    """
+
+    def __init__(self, estimator: Regressor, settings: SearchSettings | None = None) -> None:
+        self.estimator = estimator
+        self.settings = settings
+
+    def _fit(self, inputs: Inputs, y: Floats, weights: Floats) -> Form:
+        self.features_, self.q2_ = choose(inputs, y, self.settings or SearchSettings(), weights)
+        self.estimator_ = Subset(self.estimator, self.features_).fitted(inputs, y, weights)
+        return self.estimator_.form_
+
+    def frozen(self) -> Regressor:
+        return self.estimator_.frozen()
+
+    def details(self) -> Details:
+        method = f"A search on the training rows chose {', '.join(self.features_)}."
+        return Details(methods=[method]) + self.estimator_.details()
+
+
+class DescriptorSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
+    """A pipeline step that keeps `conditions` and the best subset of the other columns.
+
+    An array's columns are called x0, x1 and so on. Rows with equal descriptors form a system,
+    unless `groups` says otherwise. Columns with missing values are never chosen.
+    """
+
+    def __init__(
+        self, settings: SearchSettings | None = None, conditions: Sequence[str] = ()
+    ) -> None:
+        self.settings = settings
+        self.conditions = conditions
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        settings = self.settings or SearchSettings()
+        if settings.interactions:
+            raise InputError("A selector only keeps columns. Add products to the table first.")
+        values, y = validate_data(self, X, y, ensure_all_finite="allow-nan", y_numeric=True)
+        table = as_inputs(values).conditions
+        table = replace(table, names=tuple(getattr(self, "feature_names_in_", table.names)))
+        for name in set(self.conditions) - set(table.names):
+            raise unknown("column", name, table.names)
+        conditions = table.keep(self.conditions)
+        if np.isnan(conditions.values).any():
+            raise InputError("A condition has missing values. Drop those rows, or fill them.")
+        candidates = table.keep(name for name in table.names if name not in self.conditions)
+        systems = as_inputs(np.nan_to_num(candidates.values), groups).systems
+        self.features_, self.q2_ = choose(Inputs(conditions, candidates, {}, systems), y, settings)
+        self.support_ = np.isin(table.names, [*self.conditions, *self.features_])
+        return self
+
+    def _get_support_mask(self) -> Bools:
+        check_is_fitted(self, "support_")
+        return self.support_
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = tags.input_tags.allow_nan = True
+        return tags

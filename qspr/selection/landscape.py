@@ -1,0 +1,126 @@
+"""The fitness of subsets on one set of training rows, and swap search over it."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from qspr.arrays import Floats, Ints
+from qspr.selection.gram import Gram
+from qspr.selection.limits import Limits
+from qspr.selection.quotas import Allowance, Quotas
+from qspr.selection.scoring import Folds, Scorer
+
+Terms = tuple[int, ...]
+"""Candidates' numbers in rising order."""
+
+BEYOND_LIMITS = 1e6
+"""The least loss of a subset that breaks a limit; it grows with the excess, to guide a search."""
+SHORTLIST = 8
+_WIDER_UNDER_LIMITS = 12
+_BEAM = 3
+# Subsets that span the same space differ only by rounding, and must tie.
+_DECIMALS = 11
+
+
+def as_array(subsets: Sequence[Terms]) -> Ints:
+    return np.array(subsets, dtype=np.intp).reshape(len(subsets), len(subsets[0]))
+
+
+def as_terms(subsets: Ints) -> list[Terms]:
+    return list(map(tuple, subsets.tolist()))
+
+
+class Landscape:
+    """The loss of a subset is 1 - Q², and `losses` remembers it, so that none is scored twice."""
+
+    def __init__(self, scorer: Scorer, folds: Folds, total: float, limits: Limits | None) -> None:
+        self.scorer, self.folds, self.total, self.limits = scorer, folds, total, limits
+        self.gram = Gram(scorer)
+        self.losses: dict[Terms, float] = {}
+        self._scatter = float(scorer.design.scatter.sum())
+
+    @property
+    def bounded(self) -> bool:
+        """Whether PRESS is never below the RSS. The floor of a turning point breaks that."""
+        return self.scorer.design.n_fitted == len(self.scorer.target)
+
+    def measure(self, subsets: Ints) -> Floats:
+        losses = (self.scorer.errors(subsets, self.folds) / self.total).round(_DECIMALS)
+        losses[~(losses < BEYOND_LIMITS)] = np.inf
+        if self.limits and subsets.size:
+            excess = self.limits.excess(subsets)
+            losses = np.where(excess > 0, np.maximum(losses, BEYOND_LIMITS * (1 + excess)), losses)
+        return losses
+
+    def score(self, subsets: Iterable[Terms]) -> None:
+        if new := [terms for terms in dict.fromkeys(subsets) if terms not in self.losses]:
+            self.losses.update(zip(new, self.measure(as_array(new)).tolist(), strict=True))
+
+    def rank(self, terms: Terms) -> tuple[float, Terms]:
+        """Lower is better, and a tie goes to the earlier columns."""
+        return self.losses[terms], terms
+
+    def best(self, subsets: Iterable[Terms], count: int) -> list[Terms]:
+        """The best distinct ones of those that are not singular."""
+        distinct = dict.fromkeys(subsets)
+        self.score(distinct)
+        return [t for t in sorted(distinct, key=self.rank)[:count] if self.losses[t] < np.inf]
+
+    def ceilings(self, losses: Floats) -> Floats:
+        """The RSS above which a subset cannot match these losses, with a margin for rounding."""
+        if not self.bounded:
+            return np.full(len(losses), np.inf)
+        return (losses * (1 + 1e-6) + 1e-7) * self.total - self._scatter
+
+    def _neighbours(
+        self, subsets: Sequence[Terms], allowance: Allowance, width: int
+    ) -> tuple[list[Terms], list[int]]:
+        array = as_array(subsets)
+        adding = array.shape[1] < allowance.size
+        losses = np.array([np.inf if adding else self.losses[terms] for terms in subsets])
+        width *= _WIDER_UNDER_LIMITS if self.limits else 1
+        found, parents = self.gram.neighbours(
+            array, allowance.moves(array, adding), self.ceilings(losses), width
+        )
+        neighbours = as_terms(found)
+        self.score(neighbours)
+        return neighbours, parents.tolist()
+
+    def descend(self, starts: Sequence[Terms], allowance: Allowance, width: int) -> list[Terms]:
+        """Take each start's best swap until none helps; all the starts step together.
+
+        Every swap is ranked by its RSS, and the best `width` of them are scored exactly.
+        """
+        self.score(starts)
+        successors: dict[Terms, Terms] = {}
+        moving = [terms for terms in dict.fromkeys(starts) if self.losses[terms] < np.inf]
+        while moving:
+            ranks = [self.rank(terms) for terms in moving]
+            for terms, parent in zip(*self._neighbours(moving, allowance, width), strict=True):
+                ranks[parent] = min(ranks[parent], (self.losses[terms], terms))
+            successors.update(zip(moving, (terms for _, terms in ranks), strict=True))
+            moving = list(dict.fromkeys(terms for _, terms in ranks if terms not in successors))
+
+        def end(terms: Terms) -> Terms:
+            while successors.get(terms, terms) != terms:
+                terms = successors[terms]
+            return terms
+
+        return [end(terms) for terms in starts]
+
+    def add_one(self, subsets: Sequence[Terms], allowance: Allowance, width: int) -> list[Terms]:
+        """The best few subsets with one term more."""
+        # The best additions by RSS can all be singular in some fold.
+        for tried in (width, len(self.scorer.candidates) + 1):
+            if grown := self.best(self._neighbours(subsets, allowance, tried)[0], _BEAM):
+                break
+        return grown
+
+    def path(self, quotas: Quotas, largest: int) -> list[list[Terms]]:
+        """A quick search: good subsets of each size from 0 up, as far as any can be scored."""
+        path = [self.best([()], 1)]
+        while len(path) <= largest and path[-1]:
+            allowance = quotas.allowance(len(path))
+            grown = self.add_one(path[-1], allowance, SHORTLIST)
+            path.append(self.best([*self.descend(grown, allowance, SHORTLIST), *grown], _BEAM))
+        return [subsets for subsets in path if subsets]

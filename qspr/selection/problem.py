@@ -1,0 +1,136 @@
+"""Settings and training data turned into what the searches work on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from qspr.arrays import Bools, Floats, Ints
+from qspr.data.filters import resolve_features
+from qspr.data.inputs import Inputs
+from qspr.errors import InputError, unknown
+from qspr.resampling.folds import groups_of, lmo_folds
+from qspr.resampling.ordering import by_first_appearance, content_order
+from qspr.resampling.turning import can_start_at_origin, clearly_lower, turning_errors
+from qspr.selection.candidates import gather_candidates, matching
+from qspr.selection.design import Turn, build_design
+from qspr.selection.landscape import Landscape, Terms
+from qspr.selection.limits import Limits
+from qspr.selection.quotas import Quotas
+from qspr.selection.scoring import Scorer
+from qspr.selection.settings import SearchSettings
+
+FEWEST_SYSTEMS = 3
+
+
+def _turn(inputs: Inputs, y: Floats, weights: Floats, settings: SearchSettings) -> Turn | None:
+    """The form below the point is judged on the conditions alone, before any is chosen."""
+    if (point := settings.turning_point) is None:
+        return None
+    # Imported here because it loads scikit-learn and statsmodels.
+    from qspr.models.turning_point import turning_condition
+
+    condition = turning_condition(inputs, settings.turning_condition)
+    x = inputs.column(condition)
+    possible = can_start_at_origin(x, y, point) and len(np.unique(x[x >= point])) > 1
+    if not possible or settings.turning_shape != "auto":
+        return Turn(condition, point, possible and settings.turning_shape == "origin")
+    groups = groups_of(inputs, settings.leave_out)
+    errors = turning_errors(inputs.keep([]), condition, y, weights, groups, settings.seed)
+    return Turn(condition, point, not clearly_lower(errors.hinge(point), errors.origin(point)))
+
+
+def _cells(codings: Sequence[Ints]) -> Ints:
+    cells = codings[0]
+    for codes in codings[1:]:
+        cells = np.unique(cells * (codes.max() + 1) + codes, return_inverse=True)[1]
+    return cells
+
+
+class Problem:
+    """Forced terms join the fixed columns, so subsets and their sizes hold only the free terms."""
+
+    def __init__(
+        self, inputs: Inputs, y: Floats, settings: SearchSettings, weights: Floats | None = None
+    ) -> None:
+        self.inputs, self.settings = inputs, settings
+        self.y = y = np.asarray(y, dtype=float)
+        self.weights = np.ones(len(y)) if weights is None else weights / weights.mean()
+        self.weighted = bool(np.ptp(self.weights))
+        self.total = float(self.weights @ (y - np.average(y, weights=self.weights)) ** 2)
+        self.order = content_order(inputs, y)
+        self.groups = self.groups_of(settings.leave_out)
+        self._check()
+        self.forced = resolve_features(inputs, settings.force)
+        banned = matching(settings.ban, inputs.descriptors)
+        if clash := [t for t in self.forced if t in settings.force and t in settings.ban]:
+            raise InputError(f"{clash[0]} is both forced and banned. Drop one of the two.")
+
+        varying = [name for name in inputs.numeric_conditions if np.ptp(inputs.column(name))]
+        multipliers = varying if settings.interactions else []
+        self.candidates = gather_candidates(inputs, banned, multipliers)
+        self.quotas = Quotas(
+            self.candidates, settings.quota, list(map(inputs.role_of, self.forced))
+        )
+        self._multiplier_columns = [0, *(1 + inputs.conditions.positions[m] for m in multipliers)]
+
+        indices = [source.index for source in self.candidates.sources]
+        cells = by_first_appearance(_cells([self.groups, inputs.systems, *indices]), self.order)
+        fixed = inputs.filled(inputs.medians([n for t in self.forced for n in inputs.factors(t)]))
+        self.turn = _turn(inputs, y, self.weights, settings)
+        self.design = build_design(
+            fixed, y, self.weights, self.forced, cells, self.order, self.turn
+        )
+        limited = settings.quik or settings.max_vif or settings.max_correlation
+        ones = np.ones(len(y))
+        self._plain = (
+            build_design(fixed, y, ones, self.forced, cells, self.order) if limited else None
+        )
+        self.labels = self._fold_labels()
+        self.landscape = self.landscape_on(ones > 0)
+
+    def _check(self) -> None:
+        inputs, leave_out = self.inputs, self.settings.leave_out
+        if not inputs.descriptors:
+            raise InputError(
+                "There are no descriptors to choose from: the table has no structure column and "
+                "no candidate columns. Run fit, which uses the conditions."
+            )
+        for role in self.settings.quota.keys() - inputs.roles.keys():
+            raise unknown("role", role, inputs.roles)
+        if self.groups.max() + 1 < FEWEST_SYSTEMS:
+            raise InputError(
+                f"A search that leaves out each {leave_out} needs at least {FEWEST_SYSTEMS} in the "
+                f"training rows; there are {self.groups.max() + 1}. Add data or change --leave-out."
+            )
+        if np.ptp(self.y) == 0:
+            raise InputError("The target is the same in every training row. Check --target.")
+
+    def groups_of(self, leave_out: str) -> Ints:
+        return by_first_appearance(groups_of(self.inputs, leave_out), self.order)
+
+    def _fold_labels(self) -> Ints:
+        """Repeats x rows: the fold of the fitness that leaves each row out."""
+        if self.settings.cv == "loo":
+            return self.groups[None]
+        folds = lmo_folds(self.groups, seed=self.settings.seed)
+        numbers = np.repeat(np.arange(len(folds)), [len(fold) for fold in folds])
+        rows = np.concatenate(folds)
+        labels = np.empty((len(rows) // len(self.y), len(self.y)), dtype=np.intp)
+        labels[np.arange(len(rows)) // len(self.y), rows] = numbers
+        return labels
+
+    def landscape_on(self, rows: Bools) -> Landscape:
+        """The search as it would be with these training rows alone."""
+        scorers = [
+            Scorer(self.candidates, design.take(rows[design.origins]), self._multiplier_columns)
+            for design in (self.design, self._plain)
+            if design is not None
+        ]
+        limits = Limits(scorers[1], self.settings) if self._plain else None
+        return Landscape(scorers[0], scorers[0].folds(self.labels), self.total, limits)
+
+    def names(self, terms: Terms) -> list[str]:
+        return [*self.forced, *(self.candidates.names[term] for term in terms)]
+
+    def q2(self, terms: Terms) -> float:
+        return 1 - self.landscape.losses[terms]

@@ -1,0 +1,95 @@
+"""Exact cross-validated error of many subsets in one compiled call, with no refitting."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from qspr.arrays import Bools, Floats, Ints
+from qspr.selection import kernels
+from qspr.selection.candidates import Candidates
+from qspr.selection.design import Design
+from qspr.statistics.design import independent_columns
+
+# About 30 ms of arithmetic; less does not repay handing it to a thread.
+_WORK_PER_JOB = 1e8
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """Design rows by fold, laid out as `kernels.press` describes."""
+
+    bounds: Ints
+    members: Ints
+    pinned: Bools
+    """Folds without which the fixed columns cannot be fitted; they are scored by their fit."""
+    repeats: int
+    scatter: float
+
+    def unchanged(self) -> Self:
+        """The same rows with nothing left out, which gives the error of the fit."""
+        return replace(self, pinned=np.ones_like(self.pinned))
+
+
+class Scorer:
+    """Sums of squared errors for subsets of `candidates` on top of the design's fixed columns.
+
+    `multiplier_columns` are the columns of the design's base that multiply the descriptors.
+    """
+
+    def __init__(
+        self, candidates: Candidates, design: Design, multiplier_columns: Sequence[int]
+    ) -> None:
+        self.candidates, self.design = candidates, design
+        fitted = slice(design.n_fitted)
+        base = design.base[:, independent_columns(design.base[fitted])]
+        triangle = np.linalg.qr(base[fitted], mode="r")
+        self.basis = np.ascontiguousarray(np.linalg.solve(triangle.T, base.T))
+        self.target = np.ascontiguousarray(design.target)
+        self.residual = self.target - self.basis[:, fitted] @ self.target[fitted] @ self.basis
+        self.multipliers = design.base.T[list(multiplier_columns)]
+        lines = [source.index[design.origins] for source in candidates.sources]
+        self.lines = np.repeat(lines, len(self.multipliers), axis=0)
+        self.factors = np.tile(self.multipliers, (len(lines), 1))
+
+    def folds(self, labels: Ints) -> Folds:
+        """From repeats x training rows of fold numbers; -1 is in no fold."""
+        design, repeats = self.design, len(labels)
+        labels = labels[:, design.origins]
+        repeat, rows = np.nonzero(labels >= 0)
+        fold = labels[repeat, rows] + repeat * (labels.max() + 1)
+        keys = 2 * fold + (rows >= design.n_fitted)
+        order = np.argsort(keys, kind="stable")
+        bounds = np.searchsorted(keys[order], 2 * np.unique(fold)[:, None] + np.arange(3))
+        members = rows[order]
+        leverages = np.append(0, np.cumsum((self.basis**2).sum(axis=0)[members]))
+        pinned = leverages[bounds[:, 1]] - leverages[bounds[:, 0]] > 0.999
+        for suspect in np.flatnonzero(pinned):
+            part = self.basis[:, members[bounds[suspect, 0] : bounds[suspect, 1]]]
+            pinned[suspect] = np.linalg.eigvalsh(part @ part.T)[-1] > 1 - 10 * kernels.SINGULAR
+        return Folds(bounds, members, pinned, repeats, float(design.scatter[rows].sum()))
+
+    def errors(self, subsets: Ints, folds: Folds) -> Floats:
+        """PRESS of each row of `subsets`, averaged over the repeats; infinite if singular."""
+        candidates = self.candidates
+        fixed = (
+            *(candidates.values, candidates.starts, candidates.family_of, self.lines, self.factors),
+            *(self.basis, self.residual, self.target, self.design.n_fitted),
+            *(folds.bounds, folds.members, folds.pinned),
+        )
+        work = len(subsets) * len(folds.members) * (len(self.basis) + subsets.shape[1] + 3) ** 2
+        if (n_parts := min(len(subsets), int(work / _WORK_PER_JOB))) < 2:
+            totals: Floats = kernels.press(subsets, *fixed)
+        else:
+            jobs = (delayed(kernels.press)(s, *fixed) for s in np.array_split(subsets, n_parts))
+            totals = np.concatenate(Parallel(require="sharedmem")(jobs))
+        return (totals + folds.scatter) / folds.repeats
+
+    def columns(self, terms: Ints) -> Floats:
+        """The terms' values on the fitted rows, which become the last axis."""
+        fitted, families = slice(self.design.n_fitted), self.candidates.family_of[terms]
+        at = self.candidates.starts[terms][..., None] + self.lines[families, fitted]
+        columns: Floats = self.candidates.values[at] * self.factors[families, fitted]
+        return columns

@@ -1,0 +1,179 @@
+"""A finished search as a `Selection`: its figures, tables and plot."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from qspr.models.details import Curves, Details, Table
+from qspr.selection.account import methods, notes
+from qspr.selection.landscape import BEYOND_LIMITS, Terms, as_array
+from qspr.selection.plan import Plan
+from qspr.selection.problem import Problem
+from qspr.selection.quotas import supported
+from qspr.selection.result import BestOfSize, Selection
+from qspr.selection.sizing import mean_squared_errors
+
+BREAKING_GAIN = 0.02
+RIVAL_MARGIN = 0.02
+TWIN_CORRELATION = 0.9
+_MOST_OTHER_PICKS = 5
+
+
+def _best_of_size(plan: Plan, terms: Terms) -> BestOfSize:
+    problem, landscape = plan.problem, plan.problem.landscape
+    error = landscape.scorer.errors(as_array([terms]), landscape.folds.unchanged())[0]
+    unexplained = max(error / problem.total, 1e-16)
+    n_inputs = max(len(landscape.scorer.basis) - 1 + len(terms), 1)
+    return BestOfSize(
+        size=len(problem.names(terms)),
+        descriptors=problem.names(terms),
+        r2=1 - unexplained,
+        f=(1 / unexplained - 1) * (len(problem.y) - n_inputs - 1) / n_inputs,
+        q2=problem.q2(terms),
+        held_out_rmse=np.sqrt(mean_squared_errors(plan.trials)[len(terms)]),
+    )
+
+
+def breaking_point(by_size: list[BestOfSize]) -> int:
+    """The first size at which one more descriptor would add less than 0.02 to R²."""
+    steps = pairwise(by_size)
+    return next((a.size for a, b in steps if b.r2 - a.r2 < BREAKING_GAIN), by_size[-1].size)
+
+
+def _size_table(plan: Plan, by_size: list[BestOfSize]) -> Table:
+    units = dict.fromkeys(trial.unit for trial in plan.trials)
+    errors = [mean_squared_errors([t for t in plan.trials if t.unit == unit]) for unit in units]
+    n_forced = len(plan.problem.forced)
+    return Table(
+        title="Best model of each size",
+        columns=["Size", "R²", "F", "Q²", *(f"RMSE, new {unit}" for unit in units), "Descriptors"],
+        rows=[
+            [
+                *(best.size, best.r2, best.f, best.q2),
+                *(float(np.sqrt(error[best.size - n_forced])) for error in errors),
+                ", ".join(best.descriptors),
+            ]
+            for best in by_size
+        ],
+        note="Q² holds the descriptors fixed and flatters the model. The RMSEs repeat the search "
+        "in every fold.",
+    )
+
+
+def _with_one_of(problem: Problem, terms: Terms, source: int) -> Terms | None:
+    """The terms and the best one more from a source."""
+    landscape, sources = problem.landscape, np.arange(len(problem.candidates.sources))
+    allowance = replace(problem.quotas.allowance(1), size=len(terms) + 1, spare=len(terms) + 1)
+    allowance = replace(allowance, caps=(sources == source).astype(np.intp))
+    grown = landscape.add_one([terms], allowance, width=200)
+    return grown[0] if grown and landscape.losses[grown[0]] < BEYOND_LIMITS else None
+
+
+def _role_table(problem: Problem, chosen: Terms) -> Table:
+    def q2(terms: Terms | None) -> float | None:
+        if terms is None or not problem.landscape.best([terms], 1):
+            return None
+        return problem.q2(terms) if problem.landscape.losses[terms] < BEYOND_LIMITS else None
+
+    rows: list[list[str | int | float | None]] = []
+    for at, source in enumerate(problem.candidates.sources):
+        others = tuple(term for term in chosen if problem.candidates.source_of[term] != at)
+        alone = _with_one_of(problem, (), at)
+        with_role = chosen if others != chosen else _with_one_of(problem, chosen, at)
+        used = [problem.inputs.role_of(name) for name in problem.names(chosen)].count(source.role)
+        rows.append(
+            [
+                *(source.role or "other columns", source.n_structures),
+                *(supported(source.n_structures), used),
+                *(alone and problem.names(alone)[-1], q2(alone), q2(others), q2(with_role)),
+            ]
+        )
+    fixed = "conditions and forced descriptors" if problem.forced else "conditions"
+    return Table(
+        title="What each role adds",
+        columns=[
+            *("Role", "Structures", "Supports", "Used", "Best alone"),
+            *("Q² alone", "Q² without", "Q² with"),
+        ],
+        rows=rows,
+        note=f"The {fixed} alone give Q² {q2(()) or 0:.3f}. 'Without' drops the role's chosen "
+        "descriptors from the model; where it has none, 'with' adds its best one.",
+    )
+
+
+def _rival_table(plan: Plan, chosen: Terms) -> Table:
+    problem = plan.problem
+    return Table(
+        title="Near-equal rivals",
+        columns=["Q²", "Descriptors"],
+        rows=[
+            [problem.q2(terms), ", ".join(problem.names(terms))]
+            for terms in plan.search(len(chosen)).subsets
+            if problem.q2(terms) >= problem.q2(chosen) - RIVAL_MARGIN
+        ],
+        note=f"The chosen model, then the best found of its size within {RIVAL_MARGIN} of its Q². "
+        "The data cannot tell these apart, so read no mechanism into one of them alone.",
+    )
+
+
+def _frequency_table(plan: Plan, chosen: Terms) -> Table:
+    candidates = plan.problem.candidates
+    picks = [trial.picks[: len(chosen) + 1][-1] for trial in plan.trials]
+    counts = Counter(term for terms in picks for term in terms)
+    others = [term for term, _ in counts.most_common() if term not in chosen]
+
+    def share_with_twin(term: int) -> float:
+        twins = {other for other in counts if candidates.are_twins(term, other, TWIN_CORRELATION)}
+        return sum(not twins.isdisjoint(terms) for terms in picks) / len(picks)
+
+    return Table(
+        title="How often each descriptor is picked",
+        columns=["Descriptor", "In the model", "Share of folds", "With near twins"],
+        rows=[
+            [
+                *(candidates.names[term], "yes" if term in chosen else "no"),
+                *(counts[term] / len(picks), share_with_twin(term)),
+            ]
+            for term in (*chosen, *others[:_MOST_OTHER_PICKS])
+        ],
+        note=f"Over {len(picks)} folds. A near twin is a descriptor of the same role with "
+        f"|r| of {TWIN_CORRELATION} or more over the structures.",
+    )
+
+
+def _curves(by_size: list[BestOfSize]) -> list[Curves]:
+    sizes = [float(best.size) for best in by_size]
+    plots = {
+        ("Breaking point", "R² and Q²"): {"R²": "r2", "Q²": "q2"},
+        ("F against size", "F"): {"F": "f"},
+        ("Error with the search repeated in folds", "RMSE"): {"Held out": "held_out_rmse"},
+    }
+    return [
+        Curves(
+            title=title,
+            x_label="Descriptors",
+            y_label=y_label,
+            series={n: (sizes, [getattr(b, key) for b in by_size]) for n, key in series.items()},
+            markers=True,
+        )
+        for (title, y_label), series in plots.items()
+    ]
+
+
+def summarise(plan: Plan) -> Selection:
+    problem, chosen = plan.problem, plan.chosen()
+    found = (plan.search(size).subsets for size in plan.shown_sizes)
+    by_size = [_best_of_size(plan, subsets[0]) for subsets in found if subsets]
+    tables = [_size_table(plan, by_size), _role_table(problem, chosen)]
+    if chosen:
+        tables += [_rival_table(plan, chosen), _frequency_table(plan, chosen)]
+    return Selection(
+        descriptors=problem.names(chosen),
+        q2=problem.q2(chosen),
+        by_size=by_size,
+        breaking_point=breaking_point(by_size),
+        details=methods(plan, chosen)
+        + Details(notes=notes(plan, chosen), tables=tables, curves=_curves(by_size)),
+    )

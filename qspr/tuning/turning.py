@@ -1,0 +1,123 @@
+"""A turning point, and the form below it, chosen by cross-validation."""
+
+from typing import Literal
+
+import numpy as np
+
+from qspr.arrays import Floats
+from qspr.data.inputs import Inputs
+from qspr.errors import InputError
+from qspr.models.base import Regressor
+from qspr.models.details import Curves, Details
+from qspr.models.forms.base import Form
+from qspr.models.turning_point import Shape, TurningPoint, turning_condition
+from qspr.resampling.folds import groups_of
+from qspr.resampling.turning import can_start_at_origin, clearly_lower, turning_errors
+
+_QUANTILES = np.linspace(0.05, 0.85, 17)
+_NAMES = {"origin": "a line to the origin", "hinge": "a free hinge"}
+
+
+def candidate_points(x: Floats) -> list[float]:
+    """Round values through the range of x, each with distinct values of x above it."""
+    distinct = np.unique(x)
+    if len(distinct) < 3:
+        return []
+    decimals = 2 - int(np.floor(np.log10(np.ptp(np.quantile(distinct, [0.05, 0.85])) * 3)))
+    points = np.unique(np.quantile(x, _QUANTILES, method="nearest").round(decimals))
+    inside = points[(points > distinct[0]) & (points <= distinct[-2])]
+    return [float(point) for point in inside] or [float(distinct[len(distinct) // 2])]
+
+
+class ChosenTurningPoint(Regressor):
+    """`TurningPoint` with the point, the shape or both chosen inside `fit`.
+
+    The line to the origin (doi:10.1038/s41598-024-79639-x) is taken unless the hinge's
+    cross-validated error is clearly lower, or a negative target or condition rules it out.
+    """
+
+    needs_selection = True
+    complexity = 1
+
+    def __init__(
+        self,
+        point: float | Literal["auto"] = "auto",
+        condition: str | None = None,
+        shape: Shape | Literal["auto"] = "auto",
+        leave_out: str = "system",
+        seed: int = 0,
+    ) -> None:
+        self.point = point
+        self.condition = condition
+        self.shape = shape
+        self.leave_out = leave_out
+        self.seed = seed
+
+    def _fit(self, inputs: Inputs, y: Floats, weights: Floats) -> Form:
+        self.condition_ = turning_condition(inputs, self.condition)
+        x = inputs.column(self.condition_)
+        self.points_ = candidate_points(x) if self.point == "auto" else [float(self.point)]
+        if not self.points_:
+            raise InputError(
+                f"{self.condition_} needs three distinct values to have a turning point. "
+                "Fit without --turning-point."
+            )
+        shapes: list[Shape] = ["origin", "hinge"] if self.shape == "auto" else [self.shape]
+        # In a fold a given point can have too few rows above it to fit a line to.
+        enough_above = (x >= self.points_[0]).sum() > len(inputs.names)
+        if self.shape == "auto" and not (
+            can_start_at_origin(x, y, self.points_[0]) and enough_above
+        ):
+            shapes = ["hinge"]
+        self.point_, self.shape_ = self.points_[0], shapes[0]
+        self.rmse_: dict[Shape, Floats] = {}
+        if len(shapes) * len(self.points_) > 1 and len(inputs.names) < len(y):
+            self._choose(inputs, y, weights, shapes)
+        self.estimator_ = self.frozen().fitted(inputs, y, weights)
+        return self.estimator_.form_
+
+    def _choose(self, inputs: Inputs, y: Floats, weights: Floats, shapes: list[Shape]) -> None:
+        groups = groups_of(inputs, self.leave_out)
+        validation = turning_errors(inputs, self.condition_, y, weights, groups, self.seed)
+        measures = {"origin": validation.origin, "hinge": validation.hinge}
+        errors = {shape: np.array([measures[shape](t) for t in self.points_]) for shape in shapes}
+        self.rmse_ = {shape: np.sqrt(errors[shape].sum(axis=1) / len(y)) for shape in shapes}
+        best = {shape: int(np.argmin(self.rmse_[shape])) for shape in shapes}
+        if len(shapes) == 2 and clearly_lower(*(errors[s][best[s]] for s in reversed(shapes))):
+            self.shape_ = "hinge"
+        self.point_ = self.points_[best[self.shape_]]
+
+    def frozen(self) -> Regressor:
+        return TurningPoint(self.point_, self.condition_, self.shape_)
+
+    def _why(self) -> str:
+        if self.shape != "auto":
+            return "as specified"
+        if len(self.rmse_) < 2:
+            return (
+                "because a line to the origin needs a target and a condition that are never "
+                "negative, and enough rows above the point"
+            )
+        verdict = "is" if self.shape_ == "hinge" else "is not"
+        return (
+            f"because the hinge's cross-validated RMSE ({self.rmse_['hinge'].min():.3g}) {verdict} "
+            f"clearly below that of the line to the origin ({self.rmse_['origin'].min():.3g})"
+        )
+
+    def details(self) -> Details:
+        where = f"{self.condition_} = {self.point_:g}"
+        notes = [f"Below {where} the model is {_NAMES[self.shape_]}, {self._why()}."]
+        if len(self.points_) == 1:
+            return self.estimator_.details() + Details(notes=notes)
+        method = (
+            f"The turning point, {where}, had the least error of {len(self.points_)} values in "
+            f"cross-validation grouped by {self.leave_out}."
+        )
+        curves = Curves(
+            title="Choice of the turning point",
+            x_label=f"Turning point in {self.condition_}",
+            y_label="Cross-validated RMSE",
+            series={_NAMES[s]: (self.points_, rmse.tolist()) for s, rmse in self.rmse_.items()},
+            markers=True,
+        )
+        return self.estimator_.details() + Details(methods=[method], notes=notes, curves=[curves])
