@@ -120,6 +120,7 @@ def saved(folder, smiles, suffix, stretch=1.0):
         "I[I-]I",
         "C[C@H](O)C(=O)[O-]",
         "C[C@H](O)[C@@H](C)O",
+        "CCCCCCCCCCCCCC[P+](CCCCCC)(CCCCCC)CCCCCC",
         "[Cl-]",
     ],
 )

@@ -70,11 +70,12 @@ def _fit(mol: Chem.Mol, block: str) -> Floats | None:
     """None if the block is another structure, or another stereoisomer than `mol` states."""
     given = _read_block(block)
     ours = _skeleton(mol)
-    if not (first := given.GetSubstructMatch(ours)):
+    if _block_skeleton(block) != Chem.MolToSmiles(ours):
         return None
     positions = given.GetConformer().GetPositions()
-    if _has_stereochemistry(mol, positions[list(first)]):
-        return np.asarray(positions[list(first)])
+    by_rank = positions[np.argsort(list(Chem.CanonicalRankAtoms(given)))]
+    if _has_stereochemistry(mol, ranked := by_rank[list(Chem.CanonicalRankAtoms(ours))]):
+        return np.asarray(ranked)
     # Symmetric halves may have been swapped. Hydrogens would only multiply the symmetries.
     heavy = Chem.RemoveAllHs(ours, sanitize=False)
     for match in given.GetSubstructMatches(heavy, uniquify=False, maxMatches=_MOST_SYMMETRIES):
