@@ -1,14 +1,13 @@
 """A memetic genetic algorithm on DEAP (Fortin et al., J. Mach. Learn. Res. 13, 2171)."""
 
 import random
-import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import chain
 
 import numpy as np
 from deap import algorithms, base, tools
 
+from qspr.resampling.seeding import seeded_random
 from qspr.selection.landscape import SHORTLIST, Landscape, Terms
 from qspr.selection.quotas import Allowance
 from qspr.selection.settings import SearchSettings
@@ -17,7 +16,6 @@ CROSSOVER = 0.7
 N_KEPT = 10
 _MOST_GENERATIONS = 200
 _WIDE_SHORTLIST = 64
-_GLOBAL_RANDOM = threading.Lock()
 
 
 class _Loss(base.Fitness):  # type: ignore[misc]
@@ -28,18 +26,6 @@ class _Individual:
     def __init__(self, terms: Terms) -> None:
         self.terms = terms
         self.fitness = _Loss()
-
-
-@contextmanager
-def _seeded(seed: int) -> Iterator[None]:
-    """DEAP draws from the global generator, so borrow it and put it back as it was."""
-    with _GLOBAL_RANDOM:
-        state = random.getstate()
-        random.seed(seed)
-        try:
-            yield
-        finally:
-            random.setstate(state)
 
 
 class _Operators:
@@ -121,7 +107,7 @@ def evolve(
         individuals = [_Individual(terms) for terms in population]
         for individual in individuals:
             individual.fitness.values = (landscape.losses[individual.terms],)
-        with _seeded(rng.getrandbits(64)):
+        with seeded_random(rng.getrandbits(64)):
             parents = tools.selTournament(individuals, n_places, tournsize=2)
             offspring = algorithms.varAnd(parents, operators, CROSSOVER, settings.mutation)
         children = [child.terms for child in offspring]
