@@ -6,11 +6,19 @@ from typing import Any, ClassVar, Literal
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
 from qspr.models.networks.family import TrainedNetwork
-from qspr.models.networks.plan import MINIBATCH_TRAINERS, Fraction, Layers, Plan, epochs_for
+from qspr.models.networks.plan import (
+    MINIBATCH_TRAINERS,
+    Fraction,
+    Layers,
+    Plan,
+    minibatch_training,
+    with_settings,
+)
 from qspr.models.networks.problem import Decay, Loss, TrainerName, Training
 
 Activation = Literal["tanh", "relu", "sigmoid", "softplus", "silu"]
 
+_MINIBATCH_SETTINGS = ("batch_size", "learning_rate", "dropout", "input_noise")
 _FULL_BATCH_EPOCHS = {"lbfgs": 500, "scg": 1000, "lm": 100, "bayesian": 100}
 
 
@@ -72,25 +80,40 @@ class MLP(TrainedNetwork):
         self.leave_out = leave_out
         self.seed = seed
 
+    def _trainer(self, n_rows: int, n_inputs: int) -> TrainerName:
+        stochastic = [name for name in _MINIBATCH_SETTINGS if getattr(self, name)]
+        if self.trainer is None:
+            return "adam"
+        if self.trainer not in get_args(TrainerName):
+            raise unknown("trainer", self.trainer, get_args(TrainerName))
+        if stochastic and self.trainer not in MINIBATCH_TRAINERS:
+            raise InputError(
+                f"The {self.trainer} trainer has no {stochastic[0]}. Unset it, or use trainer=adam."
+            )
+        if self.loss == "huber" and self.trainer in ("lm", "bayesian"):
+            raise InputError(f"The {self.trainer} trainer takes only loss=squared.")
+        return self.trainer
+
+    def _kinds(self, n_layers: int, usual: Activation) -> tuple[str, ...]:
+        given = self.activation or usual
+        kinds = (given,) if isinstance(given, str) else tuple(given)
+        for kind in kinds:
+            if kind not in get_args(Activation):
+                raise unknown("activation", kind, get_args(Activation))
+        if len(kinds) not in (1, n_layers):
+            raise InputError(
+                f"There are {len(kinds)} activations for {n_layers} hidden layers. "
+                "Give one for all, or one for each."
+            )
+        return kinds * (n_layers // len(kinds))
+
     def _plan(self, n_rows: int, n_inputs: int, n_systems: int) -> Plan:
-        trainer = self.trainer or "adam"
-        minibatch = trainer in MINIBATCH_TRAINERS
-        sizes = tuple(self.layers or ((64, 64, 64) if minibatch else (8,)))
-        activation = self.activation or ("silu" if minibatch else "tanh")
-        kinds = (activation,) * len(sizes) if isinstance(activation, str) else tuple(activation)
-        batch_size = self.batch_size or (128 if n_rows > 2000 else 32)
-        steps = min(max(n_rows, 1000), 8000)
-        training = Training(
-            trainer=trainer,
-            epochs=self.epochs
-            or _FULL_BATCH_EPOCHS.get(trainer)
-            or epochs_for(steps, n_rows, batch_size),
-            loss=self.loss or ("huber" if minibatch else "squared"),
-            penalty=0.1 if self.penalty is None else self.penalty,
-            batch_size=batch_size,
-            learning_rate=self.learning_rate or 0.01,
-            decay=self.decay,
-            dropout=self.dropout,
-            input_noise=self.input_noise,
-        )
-        return Plan(sizes, kinds, self.restarts or 3, training)
+        trainer = self._trainer(n_rows, n_inputs)
+        if trainer in MINIBATCH_TRAINERS:
+            sizes = tuple(self.layers or (64, 64, 64))
+            training = minibatch_training(trainer, n_rows, self.get_params())
+            return Plan(sizes, self._kinds(len(sizes), "silu"), self.restarts or 3, training)
+        sizes = tuple(self.layers or (8,))
+        usual = Training(trainer, _FULL_BATCH_EPOCHS[trainer], "squared", 0.01)
+        training = with_settings(usual, self.get_params())
+        return Plan(sizes, self._kinds(len(sizes), "tanh"), self.restarts or 3, training)

@@ -68,10 +68,10 @@ def forward(
     else:
         hidden = xp.concatenate(parts, axis=1)
         for kind, (weights, biases) in zip(kinds, layers[:-1], strict=True):
-            radial = kind == "gaussian"
-            net = (
-                squared_distances(hidden, weights) * biases if radial else hidden @ weights + biases
-            )
+            if kind == "gaussian":
+                net = squared_distances(hidden, weights) * biases
+            else:
+                net = hidden @ weights + biases
             hidden = drop(ACTIVATIONS[kind](xp, net))
     weights, bias = layers[-1]
     return hidden @ weights + bias

@@ -1,11 +1,12 @@
 """A network's resolved settings, and how a paper would state them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field, PositiveInt
 
-from qspr.models.networks.problem import Training
+from qspr.models.networks.problem import TrainerName, Training
 
 Layers = Annotated[tuple[PositiveInt, ...], Field(min_length=1, max_length=20)]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
@@ -26,9 +27,24 @@ _DECAYS = {
 }
 
 
-def epochs_for(n_steps: float, n_rows: int, batch_size: int) -> int:
-    """The epochs that make about so many minibatch steps."""
-    return max(1, round(n_steps / -(-n_rows // batch_size)))
+def minibatch_training(trainer: TrainerName, n_rows: int, settings: Mapping[str, Any]) -> Training:
+    """The settings that are given, and for the rest those that suit so many rows."""
+    batch_size = settings["batch_size"] or (128 if n_rows > 2000 else 32)
+    n_steps = min(max(n_rows, 1000), 8000)
+    usual = Training(
+        trainer=trainer,
+        epochs=max(1, round(n_steps / -(-n_rows // batch_size))),
+        loss="huber",
+        penalty=0.1,
+        batch_size=batch_size,
+        learning_rate=0.01,
+    )
+    return with_settings(usual, settings)
+
+
+def with_settings(usual: Training, settings: Mapping[str, Any]) -> Training:
+    given = {name: settings.get(name) for name in vars(usual)}
+    return Training(**vars(usual) | {k: value for k, value in given.items() if value is not None})
 
 
 @dataclass(frozen=True)

@@ -42,11 +42,11 @@ class Training:
     epochs: int
     loss: Loss
     penalty: float
-    batch_size: int
-    learning_rate: float
-    decay: Decay
-    dropout: float
-    input_noise: float
+    batch_size: int = 32
+    learning_rate: float = 0.01
+    decay: Decay = "cosine"
+    dropout: float = 0.0
+    input_noise: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)

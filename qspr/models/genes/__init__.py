@@ -1,0 +1,1 @@
+"""Multigene genetic programming: small trees, their breeding, and their least-squares sum."""

@@ -1,0 +1,1 @@
+"""The coding and the statistics of a response surface."""
