@@ -1,0 +1,1 @@
+"""Names and abbreviations of ions, salts and solvents, read into SMILES."""

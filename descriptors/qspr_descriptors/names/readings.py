@@ -1,0 +1,97 @@
+"""Everything that a name can mean, as one ion or molecule or as a salt of two ions."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import product
+from math import gcd
+
+from rdkit import Chem
+
+from qspr_descriptors.names.listed import listed_names
+from qspr_descriptors.names.series import spell_out
+from qspr_descriptors.names.spelling import fold, key, unwrap
+from qspr_descriptors.names.systematic import read_systematic
+from qspr_descriptors.structures import charge
+
+Readings = dict[str, str]
+"""Canonical SMILES, each with a name to show for it."""
+
+_CHARGE_SIGN = re.compile(r"(?P<name>.+?) ?(?:\((?P<size>\d?)(?P<inner>[+-])\)|(?P<sign>[+-]))")
+_COUNTED = re.compile(r"(?:(?P<word>di|bis|tri|tris)(?P<after>.+)|(?P<before>.+)(?P<digit>[23]))")
+_COUNTS = {"di": 2, "bis": 2, "2": 2, "tri": 3, "tris": 3, "3": 3}
+_SEPARATORS = " -/.·:,"
+
+
+def all_readings(text: str, aliases: Mapping[str, str]) -> Readings:
+    """The readings of a tidy name. `aliases` maps tidy names to SMILES, and overrules the rest."""
+    readings = _species(text, aliases)
+    # A hydroxide is the one salt that also reads as an ion: N4444OH, but not [N1112OH].
+    if not readings or (fold(text).endswith("oh") and not _alias(text, aliases)):
+        readings |= dict(_salts(unwrap(text), aliases))
+    return readings
+
+
+def _alias(text: str, aliases: Mapping[str, str]) -> Readings:
+    exact = {smiles: name for name, smiles in aliases.items() if name == text}
+    return exact or {smiles: name for name, smiles in aliases.items() if key(name) == key(text)}
+
+
+def _species(text: str, aliases: Mapping[str, str]) -> Readings:
+    """One ion or molecule, perhaps in brackets, perhaps with its charge."""
+    text = unwrap(text)
+    if not (signed := _CHARGE_SIGN.fullmatch(text)):
+        return _alias(text, aliases) or _bare(text)
+    name, sign = signed["name"], 1 if "+" in (signed["inner"], signed["sign"]) else -1
+    if _CHARGE_SIGN.fullmatch(name):
+        return {}
+    # The 2 of NTf2- is part of the name; that of SO42- is the charge.
+    options = [(name, int(signed["size"] or 0))]
+    if name[-1] in "23" and not signed["size"]:
+        options.append((name[:-1].strip(), int(name[-1])))
+    for stem, size in options:
+        readings = {
+            smiles: label
+            for smiles, label in _species(stem, aliases).items()
+            if (found := sign * charge(smiles)) > 0 and size in (0, found)
+        }
+        if readings:
+            return readings
+    return {}
+
+
+def _bare(text: str) -> Readings:
+    names = []
+    # Two bracketed parts are a salt, which the key would hide: [N1112][OH].
+    if not re.fullmatch(r"\(.*\)[+ -]*\(?oh\)?|.*\d[ -]+oh(?<!,\d-oh)|.*\(oh\)", text, re.I):
+        if listed := listed_names().get(key(text)):
+            return {Chem.CanonSmiles(smiles): name for smiles, name in listed.items()}
+        names = spell_out(key(text))
+    # Written so, the H is as often a proton as a hexyl.
+    if re.fullmatch("H-?[Mm]im|H-MIM", text):
+        names.append("1-methylimidazolium")
+    return {smiles: name for name in names or [text] if (smiles := read_systematic(fold(name)))}
+
+
+def _salts(text: str, aliases: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Each way to cut the text into a cation and an anion, in the ratio that balances them."""
+    for cut in range(1, len(text)):
+        left, right = text[:cut].rstrip(_SEPARATORS), text[cut:].lstrip(_SEPARATORS)
+        if left.count("(") != left.count(")") or not (cations := _ions(left, 1, aliases)):
+            continue
+        for cation, anion in product(cations, _ions(right, -1, aliases)):
+            (plus, plus_name, plus_count), (minus, minus_name, minus_count) = cation, anion
+            up, down = charge(plus), -charge(minus)
+            cation_count, anion_count = down // gcd(up, down), up // gcd(up, down)
+            if plus_count in (None, cation_count) and minus_count in (None, anion_count):
+                salt = ".".join([plus] * cation_count + [minus] * anion_count)
+                yield salt, f"{plus_name} {minus_name}"
+
+
+def _ions(text: str, sign: int, aliases: Mapping[str, str]) -> list[tuple[str, str, int | None]]:
+    """The SMILES, name and stated count of each ion of this sign: `[NTf2]2`, `dibromide`."""
+    readings, count = _species(text, aliases), None
+    if not readings and (counted := _COUNTED.fullmatch(text.casefold())):
+        count = _COUNTS[counted["word"] or counted["digit"]]
+        stem = text[len(counted["word"]) :] if counted["word"] else text[:-1]
+        readings = _species(stem, aliases)
+    return [(smiles, name, count) for smiles, name in readings.items() if sign * charge(smiles) > 0]

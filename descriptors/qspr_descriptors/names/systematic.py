@@ -1,0 +1,171 @@
+"""Systematic names of ions and simple molecules: prefixes, then a parent that we know."""
+
+import re
+
+from rdkit import Chem, rdBase
+
+from qspr_descriptors.names.assembly import Parent, Prefix, UnreadableError, attach
+from qspr_descriptors.names.substituents import (
+    CARBONS,
+    STEM,
+    any_of,
+    carbon_skeleton,
+    substitute,
+)
+
+_PARENTS = {
+    "ammonium": Parent("[NH4+]", sites=(0,) * 4),
+    "phosphonium": Parent("[PH4+]", sites=(0,) * 4),
+    "sulfonium": Parent("[SH3+]", sites=(0,) * 3),
+    "imidazolium": Parent("[nH]1c[nH+]cc1", 5, (0, 2)),
+    "benzimidazolium": Parent("[nH]1c[nH+]c2ccccc12", 3, (0, 2)),
+    "pyrazolium": Parent("[nH]1[nH+]ccc1", 5, (0, 1)),
+    "1,2,3-triazolium": Parent("[nH]1n[nH+]cc1", 5),
+    "1,2,4-triazolium": Parent("[nH]1nc[nH+]c1", 5),
+    "thiazolium": Parent("s1c[nH+]cc1", 5, (2,)),
+    "pyridinium": Parent("[nH+]1ccccc1", 6, (0,)),
+    "quinolinium": Parent("[nH+]1cccc2ccccc12", 4, (0,)),
+    "isoquinolinium": Parent("c1[nH+]ccc2ccccc12", 4, (1,)),
+    "pyrrolidinium": Parent("[NH2+]1CCCC1", 5, (0, 0)),
+    "piperidinium": Parent("[NH2+]1CCCCC1", 6, (0, 0)),
+    "azepanium": Parent("[NH2+]1CCCCCC1", 7, (0, 0)),
+    "morpholinium": Parent("O1CC[NH2+]CC1", 6, (3, 3)),
+    "quinuclidinium": Parent("[NH+]12CCC(CC1)CC2", 4, (0,)),
+    "tetrahydrothiophenium": Parent("[SH+]1CCCC1", 5, (0,)),
+    "sulfate": Parent("OS(=O)(=O)[O-]", sites=(0,), full=True),
+    "sulfonate": Parent("S(=O)(=O)[O-]", sites=(0,), full=True),
+    "phosphate": Parent("OP(=O)([O-])O", sites=(0, 4), full=True),
+    "phosphinate": Parent("[PH2](=O)[O-]", sites=(0, 0), full=True),
+    "borate": Parent("[BH4-]", sites=(0,) * 4, full=True),
+    "sulfonylimide": Parent("[NH2-]", sites=(0, 0), full=True),
+    "acetate": Parent("C(C)(=O)[O-]", 2, (1, 1, 1)),
+    "benzoate": Parent("c1(ccccc1)C(=O)[O-]", 6),
+    "benzenesulfonate": Parent("c1(ccccc1)S(=O)(=O)[O-]", 6),
+    "phenolate": Parent("c1(ccccc1)[O-]", 6),
+    "pyrrolide": Parent("[n-]1cccc1", 5),
+    "pyrazolide": Parent("[n-]1nccc1", 5),
+    "imidazolide": Parent("[n-]1cncc1", 5),
+    "benzene": Parent("c1ccccc1", 6, (0,)),
+    "naphthalene": Parent("c1cccc2ccccc12", 4),
+    "phenol": Parent("c1(ccccc1)O", 6),
+    "pyridine": Parent("n1ccccc1", 6),
+    "thiophene": Parent("s1cccc1", 5),
+    "furan": Parent("o1cccc1", 5),
+    "imidazole": Parent("[nH]1cncc1", 5),
+    "amine": Parent("N", sites=(0, 0, 0)),
+}
+_NAMED = re.compile(f"(?P<head>.*?)(?P<parent>{any_of(_PARENTS)})")
+
+_SUFFIXES = {
+    "ol": "O", "thiol": "S", "one": "=O", "amine": "N", "aminium": "[NH4+]",
+    "sulfonate": "S(=O)(=O)[O-]",
+}  # fmt: skip
+# These take over the chain's first carbon, so they need no locant.
+_ENDINGS = {"oate": "(=O)[O-]", "oicacid": "(=O)O", "al": "=O", "nitrile": "#N"}
+_CHAIN = re.compile(
+    rf"(?P<head>.*?)(?:n-|(?P<front>\d+(?:,\d+)?)-)?(?P<cyclo>cyclo)?(?P<stem>{STEM})"
+    rf"(?:an|(?:-(?P<bond_at>\d+)-)?(?P<bond>en|yn))"
+    rf"(?:e|e?(?P<ending>{any_of(_ENDINGS)})"
+    rf"|e?(?:-(?P<at>\d+(?:,\d+)?)-)?(?P<twice>di)?(?P<suffix>{any_of(_SUFFIXES)}))"
+)
+_BRIDGED = re.compile(
+    rf"(?P<at>\d),(?P=at)'-\((?:1,(?P<front>\d+)-)?(?P<stem>{STEM})ane(?:-1,(?P<end>\d+)-)?diyl\)"
+    r"bis\((?P<unit>.+ium)\)"
+)
+_RESPELLINGS = (
+    (r"(?<![\d,])[134]h-(?=imidazol|benzimidazol|pyrazol|1,2,[34]-triazol)", ""),
+    (r"(?<=ol|in|an)-\d-ium", "ium"),
+    (r"sulfonyl(\)*)(?:imide|amide|azanide)$", r"sulfonyl\1sulfonylimide"),
+    (r"ethanol(?=amm?(?:onium|ine))", "(2-hydroxyethyl)"),
+    ("propionate", "propanoate"),
+    ("butyrate", "butanoate"),
+    ("(fluor|cyan)ido", r"\1o"),
+    ("boranuide", "borate"),
+    ("phosphanium", "phosphonium"),
+    ("azanium", "ammonium"),
+    ("^o-(?=.+sulfate$)", ""),
+)
+
+
+def read_systematic(name: str) -> str | None:
+    """The SMILES for a folded name, or None if the rules do not fix one."""
+    for pattern, replacement in _RESPELLINGS:
+        name = re.sub(pattern, replacement, name)
+    try:
+        with rdBase.BlockLogs():
+            return str(Chem.MolToSmiles(_read(name)))
+    except UnreadableError:
+        return None
+
+
+def _read(name: str) -> Chem.Mol:
+    if bridged := _BRIDGED.fullmatch(name):
+        return _dication(bridged)
+    if chain := _CHAIN.fullmatch(name):
+        return substitute(chain["head"], _chain_parent(chain))
+    if named := _NAMED.fullmatch(name):
+        if named["parent"] == "amine" and not named["head"]:
+            raise UnreadableError
+        return substitute(named["head"], _PARENTS[named["parent"]])
+    raise UnreadableError
+
+
+def _dication(name: re.Match[str]) -> Chem.Mol:
+    """Two like rings on the ends of a chain: 3,3'-(hexane-1,6-diyl)bis(1-methylimidazolium)."""
+    carbons, unit, at = CARBONS[name["stem"]], _read(name["unit"]), int(name["at"]) - 1
+    if int(name["front"] or name["end"] or 0) != carbons or not 0 <= at < unit.GetNumAtoms():
+        raise UnreadableError
+    if unit.GetAtomWithIdx(at).GetSymbol() != "N":
+        raise UnreadableError
+    mol = Chem.RWMol(Chem.MolFromSmiles("C" * carbons))
+    for end in (0, carbons - 1):
+        attach(mol, end, Chem.MolToSmiles(unit, rootedAtAtom=at))
+    return mol
+
+
+def _chain_parent(name: re.Match[str]) -> Parent:
+    """An alkane, alkene or alkyne, open or cyclic, with the group that its suffix names."""
+    carbons = CARBONS[name["stem"]]
+    skeleton = carbon_skeleton(carbons, ring=bool(name["cyclo"]))
+    front, bond_at, at = name["front"], name["bond_at"], name["at"]
+    if front and name["bond"] and not bond_at:
+        bond_at = front
+    elif front and name["suffix"] and not at:
+        at = front
+    elif front:
+        raise UnreadableError
+    if name["bond"]:
+        if not bond_at and carbons > 3 and (name["ending"] or name["suffix"]):
+            raise UnreadableError
+        first = int(bond_at or (2 if name["ending"] else 1))
+        if not 1 <= first < carbons:
+            raise UnreadableError
+        split = first + bool(name["cyclo"])
+        skeleton = skeleton[:split] + {"en": "=", "yn": "#"}[name["bond"]] + skeleton[split:]
+    if name["ending"]:
+        if name["cyclo"]:
+            raise UnreadableError
+        skeleton = f"C({skeleton[1:] or '[H]'}){_ENDINGS[name['ending']]}"
+    if Chem.MolFromSmiles(skeleton) is None:
+        raise UnreadableError
+
+    if name["suffix"] in ("amine", "aminium") and not name["twice"]:
+        sites: tuple[int, ...] = (carbons,) * 3
+    elif carbons == 1:
+        sites = (0,) * 4
+    else:
+        plain = not (name["suffix"] or name["ending"] or name["bond"])
+        sites = (0,) if plain and (name["cyclo"] or carbons == 2) else ()
+    return Parent(skeleton, carbons, sites, suffixes=_suffixes(name, at))
+
+
+def _suffixes(name: re.Match[str], at: str | None) -> tuple[Prefix, ...]:
+    if not name["suffix"]:
+        return ()
+    # Butanol is butan-1-ol by custom, but pentanone and propenol are open.
+    if not at and (name["bond"] or (name["suffix"] == "one" and not name["cyclo"])):
+        raise UnreadableError
+    locants = (at or "1").split(",")
+    if len(locants) != 1 + bool(name["twice"]):
+        raise UnreadableError
+    return tuple(Prefix(_SUFFIXES[name["suffix"]], locant) for locant in locants)
