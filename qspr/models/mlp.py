@@ -1,10 +1,11 @@
 """The multilayer perceptron."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, get_args
 
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
+from qspr.errors import InputError, unknown
 from qspr.models.networks.family import TrainedNetwork
 from qspr.models.networks.plan import (
     MINIBATCH_TRAINERS,
