@@ -1,1 +1,5 @@
-"""Numbers to validated models."""
+"""Numbers to validated models. Start from `qspr.Study`."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -23,7 +23,7 @@ _LARGEST_COMPRESSED = 2**23
 R = TypeVar("R", bound=Record)
 
 
-def _checksum(parts: list[bytes]) -> str:
+def checksum(parts: list[bytes]) -> str:
     digest = hashlib.sha256()
     for part in parts:
         digest.update(part)
@@ -44,7 +44,7 @@ def save(path: Path, kind: str, record: Record) -> None:
     arrays: list[np.ndarray] = []
     content = json.dumps(record.model_dump(context=arrays), default=lambda number: number.item())
     parts = [content.encode(), *map(_array_bytes, arrays)]
-    header = {"qspr": kind, "format": FORMAT_VERSION, "sha256": _checksum(parts)}
+    header = {"qspr": kind, "format": FORMAT_VERSION, "sha256": checksum(parts)}
     with atomic(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_HEADER), json.dumps(header))
         for name, part in zip(_part_names(len(arrays)), parts, strict=True):
@@ -68,7 +68,7 @@ def load(path: Path, kind: str, record_type: type[R]) -> R:
             if header["qspr"] != kind:
                 raise InputError(f"{path} holds a qspr {header['qspr']}, not a {kind}.")
             parts = [archive.read(name) for name in _part_names(len(archive.namelist()) - 2)]
-        if _checksum(parts) != header["sha256"]:
+        if checksum(parts) != header["sha256"]:
             raise ValueError("its checksum does not match")
         arrays = [np.load(io.BytesIO(part), allow_pickle=False) for part in parts[1:]]
         return record_type.model_validate(json.loads(parts[0]), context=arrays)

@@ -9,14 +9,23 @@ import ast
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
+from pydantic import BeforeValidator
 
 from qspr.arrays import Floats
 from qspr.errors import InputError, unknown
 
 Expression: TypeAlias = float | str | tuple[Any, ...]
+
+
+def _nested_tuples(node: Any) -> Any:
+    return tuple(map(_nested_tuples, node)) if isinstance(node, list | tuple) else node
+
+
+StoredExpression: TypeAlias = Annotated[Expression, BeforeValidator(_nested_tuples)]
+"""For a record's field, as JSON turns tuples into lists."""
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "log": np.log,

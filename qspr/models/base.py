@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from qspr.arrays import Floats
+from qspr.data.expression import Expression
 from qspr.data.inputs import Inputs, as_inputs
 from qspr.models.details import Details
 from qspr.models.forms.base import Form
@@ -38,6 +39,10 @@ class Regressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def details(self) -> Details:
         """What reports show of this fit. Not called in cross-validation, so it may be slow."""
         return Details()
+
+    def regressors(self) -> list[Expression] | None:
+        """The columns of a least-squares fit's design, without the intercept; else None."""
+        return None
 
     def frozen(self) -> "Regressor":
         """An unfitted estimator with this fit's searched choices fixed, for cheap refits.

@@ -6,7 +6,7 @@ import numpy as np
 from statsmodels.regression.linear_model import WLS
 
 from qspr.arrays import Floats
-from qspr.data.expression import linear
+from qspr.data.expression import Expression, linear
 from qspr.data.inputs import Inputs
 from qspr.errors import InputError
 from qspr.models.base import Regressor
@@ -43,6 +43,9 @@ class MLR(Regressor):
         self.intercept_, *coefficients = self.model_.fit().params / self.scales_
         self.coef_ = np.array(coefficients)
         return Equation(linear(self.intercept_, zip(self.coef_, self.terms_, strict=True)))
+
+    def regressors(self) -> list[Expression]:
+        return list(self.terms_)
 
     def _clustered(self) -> bool:
         return 1 < len(np.unique(self.systems_)) < len(self.systems_)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from qspr.arrays import Floats
-from qspr.data.filters import resolve_features, usable_descriptors
+from qspr.data.filters import dropped_descriptors, resolve_features
 from qspr.data.inputs import Inputs
 from qspr.models.base import Regressor
 from qspr.models.details import Details
@@ -24,7 +24,10 @@ class Subset(Regressor):
 
     def _fit(self, inputs: Inputs, y: Floats, weights: Floats) -> Form:
         if self.features is None:
-            self.features_ = usable_descriptors(inputs)
+            dropped = dropped_descriptors(inputs)
+            # The user's own columns were brought to be used, however rare their values.
+            own = {name for name in inputs.candidates.names if dropped.get(name) != "incomplete"}
+            self.features_ = [n for n in inputs.descriptors if n in own or n not in dropped]
         else:
             self.features_ = resolve_features(inputs, self.features)
         medians = inputs.medians([name for t in self.features_ for name in inputs.factors(t)])

@@ -62,6 +62,7 @@ class TurningPoint(Regressor):
 
     def _fit(self, inputs: Inputs, y: Floats, weights: Floats) -> Form:
         self.condition_ = turning_condition(inputs, self.condition)
+        self.products_ = inputs.candidates.names
         branches = self._fit_origin if self.shape == "origin" else self._fit_hinge
         low, high = branches(inputs, y, weights)
         return Equation(("below", self.condition_, float(self.point), low, high))
@@ -75,20 +76,33 @@ class TurningPoint(Regressor):
         upper = inputs.column(x) >= point
         self.mlr_ = MLR().fitted(inputs[upper], y[upper], weights[upper])
         line = linear(self.mlr_.intercept_, zip(self.mlr_.coef_, self.mlr_.terms_, strict=True))
-        # A product with the condition moves to the turning point along with it.
-        at_point: dict[str, Expression] = {
-            term: ("mul", point, term.removeprefix(f"{x}*"))
-            for term in inputs.candidates.names
-            if term.startswith(f"{x}*")
-        }
-        top = substitute(line, at_point | {x: point})
+        top = substitute(line, self._moved_to(point))
         return ("max", 0.0, ("mul", ("div", x, point), ("max", 0.0, top))), ("max", 0.0, line)
+
+    def _moved_to(self, value: Expression) -> dict[str, Expression]:
+        """Replacements that put `value` for the condition, in its products too."""
+        prefix = f"{self.condition_}*"
+        products = (term for term in self.products_ if term.startswith(prefix))
+        return {term: ("mul", value, term.removeprefix(prefix)) for term in products} | {
+            self.condition_: value
+        }
+
+    def regressors(self) -> list[Expression]:
+        """Below the point, the origin form has the leverage that it has at the point."""
+        x, point = self.condition_, float(self.point)
+        hinge: dict[str, Expression] = {self._hinge: ("min", ("sub", x, point), 0.0)}
+        moves = self._moved_to(("max", x, point)) if self.shape == "origin" else hinge
+        return [substitute(term, moves) for term in self.mlr_.terms_]
+
+    @property
+    def _hinge(self) -> str:
+        return f"min({self.condition_} - {self.point:g}, 0)"
 
     def _fit_hinge(
         self, inputs: Inputs, y: Floats, weights: Floats
     ) -> tuple[Expression, Expression]:
         x, point = self.condition_, float(self.point)
-        hinge = f"min({x} - {point:g}, 0)"
+        hinge = self._hinge
         hinged = inputs.with_condition(hinge, np.minimum(inputs.column(x) - point, 0))
         self.mlr_ = MLR().fitted(hinged, y, weights)
         terms = list(zip(self.mlr_.coef_, self.mlr_.terms_, strict=True))

@@ -18,7 +18,7 @@ from qspr.data.rows import Rows
 from qspr.data.schema import Schema
 from qspr.models.forms.base import Form
 from qspr.predictor.training import Training
-from qspr.validation.domain import Domain, Remark, join_remarks
+from qspr.validation.domain import Domain, Remark, inside, join_remarks
 from qspr.validation.intervals import Intervals
 from qspr.validation.neighbourhood import domain_descriptors
 from qspr_descriptors.recipe import Recipe
@@ -110,7 +110,7 @@ class Predictor(Record):
             prediction=prediction,
             lower=self._bounded(lower),
             upper=self._bounded(upper),
-            in_domain=~np.logical_or.reduce([remark.applies for remark in objections]),
+            in_domain=inside(objections),
             note=join_remarks([*objections, held], len(inputs)),
         )
 

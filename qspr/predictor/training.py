@@ -21,6 +21,9 @@ class Training(Record):
     data_id: str
     """The fingerprint of the described data; a model with another is stale in a study."""
     model_id: str
+    member_ids: tuple[str, ...]
+    """Of the models that a consensus averages."""
+    fitted_at: str
     settings: dict[str, Any]
     """The resolved settings of the fit, as in study.toml."""
     versions: dict[str, str]
@@ -60,7 +63,7 @@ class Training(Record):
         return self.is_test & np.isin(self.rows.systems, self.rows.systems[~self.is_test])
 
     def scores(self) -> dict[str, dict[str, float]]:
-        """For `train`, `cross_validated` and, where there are such rows, `test` and `test_unseen`."""
+        """For `train`, `cross_validated`, `test` and, if the split leaks, `test_unseen`."""
         fitted = self.predicted[~self.is_test]
         found = {
             "train": scores(self.y, fitted),

@@ -27,11 +27,15 @@ def _shuffled_groups(groups: Ints, rng: np.random.Generator) -> Ints:
     return rng.permutation(distinct)
 
 
+def standard_fold_count(n_groups: int) -> int:
+    return n_groups if n_groups <= MOST_SINGLE_GROUPS else N_FOLDS
+
+
 def grouped_folds(groups: Ints, n_folds: int | None = None, seed: int = 0) -> list[Ints]:
     """Folds that cover every row once: by default one for each of up to 25 groups, else ten."""
     order = _shuffled_groups(groups, np.random.default_rng(seed))
     if n_folds is None:
-        n_folds = len(order) if len(order) <= MOST_SINGLE_GROUPS else N_FOLDS
+        n_folds = standard_fold_count(len(order))
     parts = np.array_split(order, min(n_folds, len(order)))
     return [np.flatnonzero(np.isin(groups, part)) for part in parts]
 

@@ -14,7 +14,7 @@ from qspr.resampling.parallel import spread
 SIGNIFICANT = 0.05
 _TIE = 1e-9
 
-Procedure = Callable[[Inputs, Floats, Floats, str | None], float]
+Procedure = Callable[[Inputs, Floats, Floats | None, str | None], float]
 """From inputs, target, weights and the role under test (None for the target) to a Q²."""
 
 
@@ -50,7 +50,7 @@ def _run(
     procedure: Procedure,
     inputs: Inputs,
     y: Floats,
-    weights: Floats,
+    weights: Floats | None,
     task: tuple[str | None, tuple[int, ...] | None],
 ) -> float:
     role, seed = task
@@ -67,7 +67,7 @@ def chance_tests(
     procedure: Procedure,
     inputs: Inputs,
     y: Floats,
-    weights: Floats,
+    weights: Floats | None,
     roles: Sequence[str],
     shuffles: int,
     seed: int = 0,

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from qspr.arrays import Bools, Floats, Ints
+from qspr.data.expression import Expression
 from qspr.data.inputs import Block, Inputs
 from qspr.data.record import Record
 from qspr.validation.leverage import Leverage
@@ -46,6 +47,11 @@ def join_remarks(remarks: Sequence[Remark], n_rows: int) -> np.ndarray:
     return np.array(joined.texts, dtype=object)[joined.index]
 
 
+def inside(objections: Sequence[Remark]) -> Bools:
+    unopposed: Bools = ~np.logical_or.reduce([remark.applies for remark in objections])
+    return unopposed
+
+
 def _missing(block: Block) -> Remark:
     texts = [""] * len(block.values)
     gaps = np.isnan(block.values)
@@ -73,22 +79,20 @@ class Domain(Record):
     def of(
         cls,
         training: Inputs,
-        terms: Sequence[str],
+        features: Sequence[str],
         recipe: Recipe,
-        floors: dict[str, float] | None = None,
+        regressors: Sequence[Expression] | None = None,
     ) -> Self:
-        """`terms` are the model's descriptors and products, without the conditions."""
-        factors = dict.fromkeys(name for term in terms for name in training.factors(term))
-        features = tuple(name for name in factors if name not in training.conditions.positions)
+        """`features` are the model's descriptors, `regressors` its design if it has one."""
         columns = zip(training.conditions.names, training.conditions.values.T, strict=True)
         return cls(
-            features=features,
+            features=tuple(features),
             ranges={name: (float(column.min()), float(column.max())) for name, column in columns},
             roles={
                 role: Neighbourhood.of(role, block, features, recipe)
                 for role, block in training.roles.items()
             },
-            leverage=Leverage.of(training, terms, floors or {}),
+            leverage=Leverage.of(training, features, regressors),
         )
 
     def is_new(self, inputs: Inputs) -> dict[str, Bools]:

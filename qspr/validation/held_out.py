@@ -27,8 +27,12 @@ class HeldOut(Record):
     def scores(self, y: Floats) -> dict[str, float]:
         return scores(y, self.predicted)
 
-    def typical_scores(self, y: Floats) -> dict[str, float]:
-        return scores(y[self.typical], self.predicted[self.typical])
+    @staticmethod
+    def mean(members: "Sequence[HeldOut]") -> "HeldOut":
+        """No member's prediction saw its own row, so neither does their mean."""
+        coarsest = min(members, key=lambda held: held.n_folds)
+        mean = np.mean([held.predicted for held in members], axis=0)
+        return coarsest.model_copy(update={"predicted": mean})
 
 
 def units_of(inputs: Inputs) -> list[str]:

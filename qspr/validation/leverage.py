@@ -6,9 +6,10 @@ from typing import Self
 import numpy as np
 
 from qspr.arrays import Floats
+from qspr.data.expression import Expression, StoredExpression, evaluate
 from qspr.data.inputs import Inputs
 from qspr.data.record import Record
-from qspr.statistics.design import leverage, warning_leverage, whitening, with_intercept
+from qspr.statistics.design import leverage, warning_leverage, whitening
 from qspr.validation.neighbourhood import domain_descriptors
 
 MOST_OWN_TERMS = 30
@@ -27,14 +28,13 @@ def _leading_components(values: Floats) -> Floats:
 class Leverage(Record):
     """x'(X'X)⁻¹x with the intercept column.
 
-    X holds the conditions and the model's own terms or, where it has too many for that to mean
-    anything, three principal components of each role's broad descriptors.
+    X is a least-squares model's own design. For other models it holds the conditions and the
+    descriptors or, where those are too many for that to mean anything, three principal
+    components of each role's broad descriptors.
     """
 
-    terms: tuple[str, ...]
+    columns: tuple[StoredExpression, ...]
     medians: dict[str, float]
-    floors: dict[str, float]
-    """A turning point: below it, the leverage is that at the point."""
     whitened_by: Floats
     own_terms: bool
     warning: float
@@ -43,33 +43,32 @@ class Leverage(Record):
     """Beyond this a row is outside the domain."""
 
     @classmethod
-    def of(cls, inputs: Inputs, terms: Sequence[str], floors: dict[str, float]) -> Self:
-        own_terms = len(terms) <= min(MOST_OWN_TERMS, len(inputs) / 3)
-        has_descriptors = bool(terms)
-        if not own_terms:
-            terms = [
-                *inputs.candidates.keep(terms).names,
-                *(name for role in inputs.roles for name in domain_descriptors(role)),
-            ]
-        medians = inputs.medians([name for term in terms for name in inputs.factors(term)])
-        all_terms = (*inputs.conditions.names, *terms)
-        design = _design(inputs, all_terms, medians, floors)
+    def of(
+        cls, inputs: Inputs, features: Sequence[str], regressors: Sequence[Expression] | None
+    ) -> Self:
+        few = len(features) <= min(MOST_OWN_TERMS, len(inputs) / 3)
+        own_terms = few or regressors is not None
+        broad = (name for role in inputs.roles for name in domain_descriptors(role))
+        descriptors = features if own_terms else (*inputs.candidates.keep(features).names, *broad)
+        names = (*inputs.conditions.names, *descriptors)
+        columns = names if regressors is None else tuple(regressors)
+        medians = inputs.medians(descriptors)
+        design = _design(inputs.filled(medians), columns)
         if own_terms:
             whitened_by = whitening(design)
         else:
-            projection = _projection(inputs.filled(medians), all_terms)
+            projection = _projection(inputs.filled(medians), names)
             whitened_by = projection @ whitening(design @ projection)
         warning = warning_leverage(len(inputs), whitened_by.shape[1] - 1)
         highest = float(leverage(design, whitened_by).max()) * (1 + 1e-6)
         return cls(
-            terms=all_terms,
+            columns=columns,
             medians=medians,
-            floors=floors,
             whitened_by=whitened_by,
             own_terms=own_terms,
             warning=warning,
             # h* is a rule for chosen descriptors. Otherwise only a row beyond all others is out.
-            limit=warning if own_terms and has_descriptors else max(warning, highest),
+            limit=warning if own_terms and features else max(warning, highest),
         )
 
     @property
@@ -77,16 +76,11 @@ class Leverage(Record):
         return int(self.whitened_by.shape[1] - 1)
 
     def __call__(self, inputs: Inputs) -> Floats:
-        return leverage(_design(inputs, self.terms, self.medians, self.floors), self.whitened_by)
+        return leverage(_design(inputs.filled(self.medians), self.columns), self.whitened_by)
 
 
-def _design(
-    inputs: Inputs, terms: Sequence[str], medians: dict[str, float], floors: dict[str, float]
-) -> Floats:
-    filled = inputs.filled(medians)
-    for name, floor in floors.items():
-        filled = filled.with_condition(name, filled.column(name).clip(min=floor))
-    return with_intercept(filled.matrix(terms))
+def _design(inputs: Inputs, columns: Sequence[Expression]) -> Floats:
+    return np.array([evaluate(column, inputs.column, len(inputs)) for column in (1.0, *columns)]).T
 
 
 def _projection(inputs: Inputs, terms: Sequence[str]) -> Floats:

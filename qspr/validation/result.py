@@ -8,13 +8,13 @@ from qspr.statistics.criteria import Check
 from qspr.validation.chance import ChanceTest
 from qspr.validation.verdict import Verdict
 
-DEFAULT_SHUFFLES = 200
-
 
 class ValidateSettings(Record):
     shuffles: int | None = Field(None, ge=0, le=100_000)
-    """For each chance test. By default 200 for a linear model and none for the others."""
+    """For each chance test. By default up to 200 for a linear model, and none for others."""
     folds: int | None = Field(None, ge=2)
+    quick: bool = False
+    """For a costly family, keep to the five folds of its fit."""
     nested: bool = False
     """Redo the search of `auto` or of tuning inside every fold too."""
 

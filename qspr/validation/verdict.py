@@ -1,6 +1,6 @@
 """What a model can be trusted to predict, in plain words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from qspr.arrays import Floats
 from qspr.data.record import Record
@@ -82,6 +82,7 @@ def judge(
     roles: Sequence[str],
     held_fixed: str,
     tests: Sequence[ChanceTest] = (),
+    roles_used: Collection[str | None] = (),
 ) -> Verdict:
     """`baseline` is the same cross-validation of a line in the conditions alone.
 
@@ -95,6 +96,10 @@ def judge(
     sentences, supported = [], []
     for test in tests:
         if test.role is None:
+            continue
+        if test.role not in roles_used:
+            supported.append(False)
+            sentences.append(f"No {test.role} descriptor earned a place in the model.")
             continue
         own, plain = held_out.get(test.role), baseline.get(test.role)
         helps = not own or not plain or rmse(y, own.predicted) < rmse(y, plain.predicted)
@@ -112,7 +117,7 @@ def judge(
     if chance := bool(scrambled and scrambled.failed):
         headline = "This model cannot be told from chance: a scrambled target is fitted as well."
     elif chance := bool(supported) and not any(supported):
-        headline = f"The descriptors of this model cannot be told from chance. {headline}"
+        headline = f"What the descriptors add cannot be told from chance. {headline}"
     elif scrambled and not supported:
         sentences.append(f"A scrambled target is fitted far worse (p = {scrambled.p:.2g}).")
     if held_fixed:

@@ -1,0 +1,48 @@
+"""Predictions for a user's table: its own rows, in order, with columns added."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from qspr.data.files import read_table
+from qspr.data.rows import read_rows
+from qspr.predictor.nearest import nearest_systems
+from qspr.predictor.predictor import Predictor
+from qspr.progress import step
+from qspr.validation.domain import Remark, join_remarks
+
+_BLANKS = {"prediction": np.nan, "lower": np.nan, "upper": np.nan, "in_domain": False, "note": ""}
+
+
+def predict_table(predictor: Predictor, source: Any, level: float, sheet: str | None) -> Any:
+    """A row that cannot be read keeps its place, with no prediction and the reason in `note`."""
+    table = read_table(source, sheet)
+    rows, set_aside = read_rows(table, predictor.layout)
+    columns = {
+        name: np.full(len(table), blank, dtype=object if blank == "" else None)
+        for name, blank in _BLANKS.items()
+    }
+    if len(rows):
+        with step("Predicting"):
+            inputs = predictor.featurize(rows)
+            found = vars(predictor.assess(inputs, level)) | nearest_systems(predictor, inputs)
+        if rows.solvates:
+            solvate = Remark.where(np.array(rows.solvates) != "", "predicted without its solvent")
+            notes = Remark(found["note"], np.arange(len(rows)))
+            found["note"] = join_remarks([notes, solvate], len(rows))
+        places = np.searchsorted(table.row_numbers, rows.row_numbers)
+        for name, values in found.items():
+            columns.setdefault(name, np.full(len(table), "", dtype=object))[places] = values
+    places = np.searchsorted(table.row_numbers, [each.row for each in set_aside])
+    columns["note"][places] = [str(each) for each in set_aside]
+
+    keeps_index = isinstance(source, pd.DataFrame) and len(source) == len(table)
+    given = source if keeps_index else table.frame.reset_index(drop=True)
+    # The user's own `note` or an earlier `prediction` is kept, under another name.
+    for name in columns:
+        spare = name
+        while spare in given.columns:
+            spare = f"input_{spare}"
+        given = given.rename(columns={name: spare})
+    return given.assign(**columns)

@@ -1,0 +1,122 @@
+"""The account of `describe` that the terminal and the report give."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from qspr.arrays import Bools
+from qspr.data.dataset import Dataset
+from qspr.data.featurize import Gap
+from qspr.data.filters import REASONS, dropped_descriptors
+from qspr.data.inputs import Inputs
+from qspr.models.details import Details, Table
+from qspr.study.settings import DescribeSettings
+from qspr_descriptors.recipe import Recipe
+
+GAPS_TITLE = "Descriptors that could not be computed"
+_MOST_NAMED = 4
+_SPLITS = {
+    "system": "whole systems drawn at random",
+    "unseen": "all the rows of structures that are absent from training",
+    "kennard-stone": "the systems that the Kennard-Stone algorithm left out of training",
+    "ordered": "systems at even steps of their mean target",
+    "row": "rows drawn at random, whatever their system",
+}
+
+
+def description_details(
+    settings: DescribeSettings,
+    dataset: Dataset,
+    inputs: Inputs,
+    is_test: Bools,
+    recipe: Recipe,
+    gaps: list[Gap],
+) -> tuple[dict[str, dict[str, int]], Details]:
+    """The counts of structures and descriptors for each role, and the account itself."""
+    training = inputs[~is_test]
+    dropped = dropped_descriptors(training)
+    blocks = {**inputs.roles, "table columns": inputs.candidates}
+    counts, rows = {}, []
+    for role, block in blocks.items():
+        if block.names:
+            reasons = Counter(dropped.get(name, "usable") for name in block.names)
+            own = {"structures": len(block.members), "computed": len(block.names)}
+            counts[role] = own | {"usable": reasons["usable"]}
+            trained = len(training.roles[role].members) if role in inputs.roles else None
+            rows.append(
+                [role, len(block.members) or None, trained, len(block.names)]
+                + [reasons[reason] for reason in (*REASONS, "usable")]
+            )
+    columns = ["Role", "Structures", "In training", "Computed", *map(str.capitalize, REASONS)]
+    tables = [
+        Table(
+            title="Descriptors",
+            columns=[*columns, "Usable"],
+            rows=rows,
+            note="Descriptors are dropped by looking at the training structures only.",
+        ),
+        Table(
+            title=GAPS_TITLE,
+            columns=["Role", "Structure", "Missing", "Reason"],
+            rows=[[gap.role, gap.label, _some(gap.lost), gap.reason] for gap in gaps],
+        ),
+    ]
+    details = Details(
+        methods=[_split_sentence(settings, dataset, is_test)],
+        citations=["kennard1969"] if settings.split == "kennard-stone" else [],
+        notes=list(_geometry_notes(inputs, recipe)),
+        tables=[table for table in tables if table.rows],
+    )
+    return counts, details + _descriptor_methods(inputs, recipe)
+
+
+def _some(names: tuple[str, ...]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
+
+
+def _split_sentence(settings: DescribeSettings, dataset: Dataset, is_test: Bools) -> str:
+    if not is_test.any():
+        return "No rows were held out for testing."
+    how = _SPLITS["unseen" if settings.unseen else settings.split]
+    if dataset.is_test is not None:
+        how = f"those marked in the column '{settings.split_column}'"
+    n_systems = len(np.unique(dataset.rows.systems[is_test]))
+    return f"The test set ({is_test.sum():,} rows of {n_systems:,} systems) was {how}."
+
+
+def _geometry_notes(inputs: Inputs, recipe: Recipe) -> Iterator[str]:
+    if recipe.geometries:
+        from qspr_descriptors.geometry.supplied import match_geometries
+
+        smiles = [each for block in inputs.roles.values() for each in block.members]
+        used = match_geometries(smiles, recipe.geometries)
+        unused = len(recipe.geometries) - len(set(used.values()))
+        yield (
+            f"Your geometries were used for {len(used)} of {len(set(smiles))} structures; "
+            f"{unused} matched no structure in the table."
+        )
+
+
+def _descriptor_methods(inputs: Inputs, recipe: Recipe) -> Details:
+    if not inputs.roles:
+        return Details()
+    methods = [
+        "Each structure was standardised to one resonance form, and its 2D descriptors were "
+        "computed with Mordred and RDKit, along with Burden eigenvalues"
+        + (" and group counts." if recipe.schemes else ".")
+    ]
+    citations = ["mordred", "rdkit", "burden1989"]
+    if recipe.three_d:
+        level = "GFN2-xTB" if recipe.xtb else "a force field"
+        methods.append(
+            f"GETAWAY, WHIM and other 3D descriptors came from seeded conformers optimised with "
+            f"{level}" + (", or from the supplied geometries." if recipe.geometries else ".")
+        )
+        citations += ["consonni2002", *(["bannwarth2019"] if recipe.xtb else [])]
+    methods.append(
+        "Incomplete, constant, near-constant and duplicate descriptors were removed, judged on "
+        "the training structures only."
+    )
+    return Details(methods=methods, citations=citations)

@@ -1,0 +1,29 @@
+"""What a fit or a consensus yields, before it is packaged as a model."""
+
+from dataclasses import dataclass
+
+from qspr.data.expression import Expression
+from qspr.models.details import Details
+from qspr.models.forms.base import Form
+from qspr.selection.result import Selection
+from qspr.study.settings import PlannedFit
+from qspr.study.usage import Usage
+from qspr.validation.held_out import HeldOut
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The fields are those of `Training`, which explains them."""
+
+    settings: PlannedFit
+    form: Form
+    details: Details
+    held_out: dict[str, HeldOut]
+    baseline: dict[str, HeldOut]
+    held_fixed: str
+    complexity: int
+    usage: Usage
+    selection: Selection | None = None
+    regressors: list[Expression] | None = None
+    floor: float | None = None
+    member_ids: tuple[str, ...] = ()

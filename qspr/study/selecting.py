@@ -1,0 +1,53 @@
+"""`select`: search for the best few descriptors."""
+
+from collections.abc import Callable
+
+from qspr.progress import step
+from qspr.selection.search import select as search
+from qspr.selection.settings import SearchSettings
+from qspr.study.folder import Folder
+from qspr.study.pipeline import TrainingSet
+from qspr.study.results import StoredSelection
+
+
+def select(folder: Folder, settings: SearchSettings) -> StoredSelection:
+    with folder.locked():
+        stored = run_search(TrainingSet.load(folder), settings)
+        folder.save_selection(stored)
+        folder.write_plan()
+    return stored
+
+
+def run_search(training: TrainingSet, settings: SearchSettings) -> StoredSelection:
+    """The search runs on the study's transformed target, and by default with the study's seed."""
+    described = training.description.settings
+    inputs, y, weights = training.inputs, training.y, None
+    if "seed" not in settings.model_fields_set:
+        settings = settings.model_copy(update={"seed": described.seed})
+    if described.transform:
+        from qspr.models.mlr import MLR
+        from qspr.models.target import Transformed
+
+        inputs, y, weights = Transformed(MLR(), described.transform).fitting_space(inputs, y)
+        settings = settings.model_copy(update={"turning_shape": "hinge"})
+    if settings.turning_point is not None:
+        from qspr.models.turning_point import check_turning_point, turning_condition
+
+        condition = turning_condition(inputs, settings.turning_condition)
+        check_turning_point(inputs, condition, settings.turning_point)
+    with step("Searching", 100) as advance:
+        selection = search(inputs, y, settings, weights, _in_per_cent(advance))
+    return StoredSelection(
+        data_id=training.description.data_id, settings=settings, selection=selection
+    )
+
+
+def _in_per_cent(advance: Callable[[int], None]) -> Callable[[int, int], None]:
+    shown = 0
+
+    def report(done: int, total: int) -> None:
+        nonlocal shown
+        advance(100 * done // total - shown)
+        shown = 100 * done // total
+
+    return report

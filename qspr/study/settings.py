@@ -1,0 +1,168 @@
+"""Every setting of a study, and the study file that holds them."""
+
+import tomllib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, Literal, Self, TypeVar
+
+from pydantic import Field, ValidationError, model_validator
+
+from qspr.data.record import Record
+from qspr.data.settings import DataSettings
+from qspr.errors import InputError, unknown
+from qspr.selection.settings import SearchSettings
+from qspr.validation.result import ValidateSettings
+
+STUDY_FORMAT = 1
+USUAL_MODELS = ("mlr", "symbolic", "mlp", "auto")
+R = TypeVar("R", bound=Record)
+
+
+class DescribeSettings(DataSettings):
+    """What `describe` is told beyond how to read the table. See docs/study-file.md."""
+
+    data: str
+    split: Literal["system", "unseen", "kennard-stone", "ordered", "row"] = "system"
+    test_fraction: float | None = Field(None, ge=0, lt=1)
+    unseen: list[str] = []
+    transform: Literal["log", "logit"] | None = None
+    bounds: tuple[float, float] | None = None
+    three_d: bool = False
+    xtb: bool = False
+    geometries: list[str] = []
+    schemes: list[str] | None = None
+    smarts: str | None = None
+    time_limit: float = Field(120.0, gt=0, le=1e6)
+    seed: int = Field(0, ge=0, lt=2**31)
+
+    @model_validator(mode="after")
+    def _bounds_in_order(self) -> Self:
+        if self.bounds and not self.bounds[0] < self.bounds[1]:
+            raise ValueError("bounds are LOW,HIGH, with the lower first")
+        return self
+
+    def with_paths(self, move: Callable[[str], str]) -> Self:
+        """The settings with `move` applied to the path of every file that they name."""
+        moved = {
+            "data": move(self.data),
+            "aliases": self.aliases and move(self.aliases),
+            "smarts": self.smarts and move(self.smarts),
+            "geometries": [move(path) for path in self.geometries],
+            "descriptor_tables": {role: move(p) for role, p in self.descriptor_tables.items()},
+        }
+        return self.model_copy(update=moved)
+
+
+class FitSettings(Record):
+    """What `fit` is told. See docs/study-file.md."""
+
+    model: str = "mlr"
+    name: str | None = Field(None, pattern=r"^\w[\w.+ -]{0,79}$")
+    features: list[str] | None = None
+    turning_point: float | Literal["auto"] | None = None
+    turning_condition: str | None = None
+    turning_shape: Literal["auto", "origin", "hinge"] = "auto"
+    target_form: Literal["none", "log", "logit", "ratio", "log-ratio"] | None = None
+    ratio_to: str | None = None
+    leave_out: str | None = None
+    tune: bool = False
+    members: list[str] = []
+    seed: int | None = Field(None, ge=0, lt=2**31)
+    settings: dict[str, Any] = {}
+
+
+class PlannedFit(FitSettings):
+    select: SearchSettings | None = None
+    """A search of this model's own, where it is not the study's."""
+    validation: ValidateSettings | Literal[False] = ValidateSettings()
+
+
+class Plan(Record):
+    """A whole study, as in study.toml."""
+
+    format: int = STUDY_FORMAT
+    describe: DescribeSettings
+    select: SearchSettings | None = None
+    fit: list[PlannedFit] | None = None
+    """None stands for the usual models."""
+    versions: dict[str, str] = {}
+
+
+def checked(settings_type: type[R], values: Mapping[str, Any], source: str = "") -> R:
+    """Settings from what a user gave, or one plain message about the first that is wrong."""
+    try:
+        return settings_type.model_validate(values)
+    except ValidationError as failure:
+        errors = failure.errors()
+        error = next((each for each in errors if each["type"] == "extra_forbidden"), errors[0])
+        where = [part for part in error["loc"] if isinstance(part, str) and part.isidentifier()]
+        if error["type"] == "extra_forbidden":
+            kinds = (DescribeSettings, SearchSettings, PlannedFit, ValidateSettings)
+            known = kinds if error["loc"][1:] else (settings_type,)
+            valid = (name for kind in known for name in kind.model_fields)
+            raise InputError(
+                f"{source}{unknown('setting', str(error['loc'][-1]), valid)}"
+            ) from None
+        given = "" if isinstance(error["input"], dict) else f" = {error['input']!r}"
+        problem = error["msg"].removeprefix("Value error, ")
+        subject = f"Setting {'.'.join(where)}{given}" if where else "Settings"
+        raise InputError(f"{source}{subject}: {problem}.") from None
+
+
+def usual_fits() -> list[PlannedFit]:
+    quick = ValidateSettings(quick=True)
+    return [PlannedFit(model=model, validation=quick) for model in USUAL_MODELS]
+
+
+def plan_from(data: str, settings: Mapping[str, Any]) -> Plan:
+    """A plan from the settings of describe, select and fit in one flat list.
+
+    `model` may be a list. A turning point goes to the search and to `mlr` alone.
+    """
+    parts = (DescribeSettings, SearchSettings, FitSettings, ValidateSettings)
+    valid = [name for part in parts for name in part.model_fields]
+    for name in settings.keys() - valid:
+        raise unknown("setting", name, valid)
+    describe, select, fit, validation = (
+        {name: value for name, value in settings.items() if name in part.model_fields}
+        for part in parts
+    )
+    if not isinstance(fit.get("turning_point"), int | float):
+        select = {name: value for name, value in select.items() if "turning" not in name}
+    models = fit.pop("model", USUAL_MODELS)
+    models = [models] if isinstance(models, str) else models
+    plain = {name: value for name, value in fit.items() if "turning" not in name}
+    fits = [
+        (fit if model == "mlr" or len(models) == 1 else plain)
+        | {"model": model, "validation": {"quick": True} | validation}
+        for model in models
+    ]
+    # Settings that the fits share do not by themselves ask for a search.
+    asked = select.keys() - FitSettings.model_fields.keys()
+    searching = asked or (select and "features" not in fit and {"mlr", "symbolic"} & set(models))
+    plan = {"describe": describe | {"data": data}, "select": select if searching else None}
+    return checked(Plan, plan | {"fit": fits})
+
+
+def read_plan(path: Path) -> Plan:
+    """Paths in a study file are relative to its folder."""
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not a valid study file (TOML in UTF-8): {error}") from None
+    if isinstance(version := values.get("format"), int) and version > STUDY_FORMAT:
+        raise InputError(f"{path} was written by a newer qspr. Upgrade qspr to run it.")
+    plan = checked(Plan, values, f"{path}: ")
+    describe = plan.describe.with_paths(lambda name: str(path.parent / name))
+    return plan.model_copy(update={"describe": describe})
+
+
+def plan_text(plan: Plan) -> str:
+    import tomli_w
+
+    def without_none(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: without_none(item) for key, item in value.items() if item is not None}
+        return [without_none(item) for item in value] if isinstance(value, list) else value
+
+    return tomli_w.dumps(without_none(plan.model_dump()))
