@@ -1,18 +1,19 @@
 """Structure cells, each distinct text read once."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from qspr_descriptors.names.resolve import read_structure
-
 from qspr.data.numerals import BLANKS
 from qspr.errors import InputError, StructureError
+from qspr_descriptors.names.resolve import is_name, read_structure
 from qspr_descriptors.salts import split_salt
 from qspr_descriptors.structures import charge, standardize
 
 MAX_STRUCTURES = 200_000
 EMPTY = "it is empty"
 _BATCH = 2_000
+_LIKE_SMILES = re.compile(r"(\[[A-Za-z][a-z]?@*H?\d?[+-]\d?\]|Cl|Br|[BCNOPSFIcnos\d()=#./\\-])+")
 _ION = {1: "a cation", -1: "an anion"}
 
 
@@ -32,7 +33,7 @@ def read_cell(text: str, signs: Sequence[int], aliases: Mapping[str, str]) -> Ce
         return Cell(fault=EMPTY)
     sign = signs[0] if len(signs) == 1 else 0
     try:
-        smiles = standardize(read_structure(text, aliases, sign or None))
+        smiles = _standard_smiles(text, sign, aliases)
         if len(signs) == 2:
             return _salt(smiles)
     except StructureError as error:
@@ -41,6 +42,15 @@ def read_cell(text: str, signs: Sequence[int], aliases: Mapping[str, str]) -> Ce
         has = f"charge {found:+d}" if found else "no net charge"
         return Cell(fault=f"'{text}' has {has}, so it is not {_ION[sign]}")
     return _ion(smiles) if sign and "." in smiles else Cell((smiles,))
+
+
+def _standard_smiles(text: str, sign: int, aliases: Mapping[str, str]) -> str:
+    try:
+        return standardize(read_structure(text, aliases, sign or None))
+    except StructureError:
+        if _LIKE_SMILES.fullmatch(text) and not is_name(text):
+            standardize(text)  # Raises with the slip in the SMILES, which says more.
+        raise
 
 
 def _ion(smiles: str) -> Cell:

@@ -107,8 +107,7 @@ class Columns:
 
 def _is_copy(x: Floats, y: Floats) -> bool:
     """Whether x is y in other units or on a log scale, perhaps rounded."""
-    pair = np.column_stack([x, y])
-    pair = pair[~np.isnan(pair).any(axis=1)]
+    pair = np.column_stack([x, y])[~np.isnan(x + y)]
     if len(pair) < _FEWEST_FOR_COPY or not np.ptp(pair, axis=0).all():
         return False
     ranks = pd.DataFrame(pair).rank().to_numpy()

@@ -18,7 +18,7 @@ from qspr.data.schema import Schema
 from qspr.data.set_aside import Faults, SetAside, name_rows
 from qspr.data.settings import DataSettings
 from qspr.data.side_tables import read_aliases, read_role_table
-from qspr.data.split_column import read_split
+from qspr.data.split_column import looks_like_split, read_split
 from qspr.errors import InputError, unknown
 
 _MOST_LISTED = 12
@@ -42,7 +42,8 @@ def load_dataset(source: str | Path | pd.DataFrame | RawTable, settings: DataSet
         table.column(name) if name else None
         for name in (settings.target, settings.group, settings.split_column)
     )
-    faults, notes = Faults(table), []
+    faults = Faults(table)
+    notes: list[str] = []
     y = is_test = None
     if target:
         y, problems = table.numbers(target)
@@ -123,18 +124,8 @@ def _make_schema(
             "With no structures or conditions, the other numeric columns are candidate "
             f"descriptors: {_listed(columns.candidates)}."
         )
-    busy |= columns.used()
-    if unused := [h for h in table.columns if h not in busy and table.is_numeric(h)]:
-        columns.notes.append(
-            f"Numeric columns not used: {_listed(unused)}. Name any that the property depends on "
-            "with --condition."
-        )
     roles = [role for source in sources for role in source.roles]
-    busy |= {*unused, *(name_column(table, role, sources) or "" for role in ("", *roles))}
-    if unused := [
-        header for header in table.columns if header not in busy and table.sample(header)
-    ]:
-        columns.notes.append(f"Text columns not used: {_listed(unused)}.")
+    busy |= columns.used() | {name_column(table, role, sources) or "" for role in ("", *roles)}
     schema = Schema(
         target=target,
         sources=sources,
@@ -145,7 +136,20 @@ def _make_schema(
         derived=columns.derived,
         aliases=aliases,
     )
-    return schema, columns.notes
+    return schema, [*columns.notes, *_unused(table, busy)]
+
+
+def _unused(table: RawTable, busy: set[str]) -> Iterator[str]:
+    unused = [header for header in table.columns if header not in busy and table.sample(header)]
+    if numeric := list(filter(table.is_numeric, unused)):
+        yield (
+            f"Numeric columns not used: {_listed(numeric)}. Name any that the property depends on "
+            "with --condition."
+        )
+    if words := [header for header in unused if not table.is_numeric(header)]:
+        splits = [header for header in words if looks_like_split(table, header)]
+        hint = f" To split by '{splits[0]}', give it as --split-column." if splits else ""
+        yield f"Text columns not used: {_listed(words)}.{hint}"
 
 
 def _check_usable(

@@ -5,12 +5,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from qspr_descriptors.names.resolve import is_name
 
 from qspr.data.cells import read_cell
 from qspr.data.schema import Schema, Source
 from qspr.data.table import RawTable, header_key
 from qspr.errors import InputError, unknown
+from qspr_descriptors.names.resolve import is_name
 from qspr_descriptors.structures import charge, is_smiles
 
 _NOTATION = re.compile(
@@ -177,9 +177,10 @@ def locate_sources(table: RawTable, schema: Schema) -> list[Source]:
             located |= dict.fromkeys(ions, Source(column=salt, roles=ions))
     for source in schema.sources:
         if absent := [role for role in source.roles if role not in located]:
-            cause = unknown("column", source.column, table.columns)
-            raise InputError(
-                f"{table.name}: {'A column is empty.' if table.find(source.column) else cause} "
-                f"The model needs each row's {' and '.join(absent)}, as SMILES or names."
-            )
+            if not (blank := table.find(source.column)):
+                raise InputError(
+                    f"{table.name}: {unknown('column', source.column, table.columns)} "
+                    f"The model needs each row's {' and '.join(absent)}, as SMILES or names."
+                )
+            located |= dict.fromkeys(source.roles, Source(column=blank, roles=source.roles))
     return list(dict.fromkeys(located[role] for role in schema.roles))

@@ -62,7 +62,7 @@ class Rows(Record):
 
     def label(self, row: int) -> str:
         """The display name of a row's system."""
-        if self.system_names and (name := self.system_names[self.systems[row]]):
+        if self.system_names and (name := self.system_names[int(self.systems[row])]):
             return name
         parts = [found.labels[found.index[row]] for found in self.structures.values()]
         if self.solvates and self.solvates[row]:

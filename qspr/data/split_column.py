@@ -16,10 +16,19 @@ _VALIDATION = {"validation", "valid", "val", "dev"}
 _YES, _NO = {"1", "true", "yes", "y"}, {"0", "false", "no", "n"}
 
 
+def _word(text: str) -> str:
+    return re.sub(r"[\s_-]|set$|data$", "", text.casefold())
+
+
+def looks_like_split(table: RawTable, column: str) -> bool:
+    words = set(map(_word, table.sample(column)))
+    return bool(words & _TRAINING) and words <= _TRAINING | _TEST | _VALIDATION
+
+
 def read_split(table: RawTable, column: str, faults: Faults) -> tuple[Bools, list[str]]:
     """Whether each row is a test row, and notes on any reading that the user should check."""
     texts, codes = read_levels(table, column)
-    words = [re.sub(r"[\s_-]|set$|data$", "", text.casefold()) for text in texts]
+    words = list(map(_word, texts))
     present, notes = set(words), []
     training, test = set(_TRAINING), set(_TEST)
     if present & _TEST and present & _VALIDATION:

@@ -177,7 +177,7 @@ def _positions(inputs: Inputs, systems: Ints) -> Floats:
         if min(scores.shape) > _MOST_COMPONENTS:
             scores = scores @ np.linalg.eigh(scores.T @ scores)[1][:, -_MOST_COMPONENTS:]
         elif scores.shape[1] > _MOST_COMPONENTS:
-            scores = np.linalg.qr(scores.T, mode="r").T
+            scores = scores @ np.linalg.svd(scores, full_matrices=False).Vh.T
         sums = [np.bincount(systems, column[block.index]) for column in scores.T]
         parts.append(np.column_stack(sums) / sizes[:, None])
     return np.hstack(parts)
