@@ -21,6 +21,7 @@ from .selection.estimator import DescriptorSelector as DescriptorSelector
 from .selection.estimator import Selected as Selected
 from .selection.settings import SearchSettings as SearchSettings
 from .study.api import Study as Study
+from .study.lookup import look_up as look_up
 from .study.scoring import validate_table as validate_table
 from .tuning.auto import Auto as Auto
 from .tuning.search import Tuned as Tuned

@@ -19,8 +19,10 @@ from qspr.validation.result import ValidateSettings, Validation
 if TYPE_CHECKING:
     from qspr.selection.result import Selection
     from qspr.study.comparing import Comparison
+    from qspr.study.explaining import Explanation
     from qspr.study.results import Description
     from qspr.study.running import Run
+    from qspr.study.screening import Screening
 
 PathLike = str | os.PathLike[str]
 
@@ -96,6 +98,10 @@ class Study:
         """A fitted model by its name or its file's path; the latest by default."""
         return Folder(Path(self.path)).model(model, stale_ok=True)
 
+    def model_file(self, name: str) -> Path:
+        """The file that holds a model. It predicts anywhere, with no study beside it."""
+        return Folder(Path(self.path)).file("models", name)
+
     def predict(
         self,
         data: Any,
@@ -115,6 +121,22 @@ class Study:
             write_table(frame, Path(output))
         return frame
 
+    def screen(self, model: PathLike | None = None, **settings: Any) -> Screening:
+        """Rank every combination of structures."""
+        from qspr.screen.settings import ScreenSettings
+        from qspr.study.screening import screen
+
+        with self._working() as folder:
+            return screen(folder, model, checked(ScreenSettings, settings))
+
+    def explain(self, model: PathLike | None = None, **settings: Any) -> Explanation:
+        """Sensitivities, effects, surfaces and the best conditions."""
+        from qspr.explain.settings import ExplainSettings
+        from qspr.study.explaining import explain
+
+        with self._working() as folder:
+            return explain(folder, model, checked(ExplainSettings, settings))
+
     def report(self, formats: str | Sequence[str] = "html", model: str | None = None) -> list[Path]:
         """Write the report of one model, or of all, and give the paths of its files."""
         from qspr.study.reporting import report
@@ -122,7 +144,13 @@ class Study:
         with self._working() as folder:
             return report(folder, [formats] if isinstance(formats, str) else formats, model)
 
-    def run(self, data: Any, formats: str | Sequence[str] = "html", **settings: Any) -> Run:
+    def run(
+        self,
+        data: Any,
+        formats: str | Sequence[str] = "html",
+        export: PathLike | None = None,
+        **settings: Any,
+    ) -> Run:
         """Everything, from a study file, or from a table and the settings of the single steps."""
         from qspr.study.running import run
 
@@ -134,4 +162,6 @@ class Study:
         else:
             plan = read_plan(Path(name))
         with self._working() as folder:
-            return run(folder, plan, [formats] if isinstance(formats, str) else formats, frame)
+            return run(
+                folder, plan, [formats] if isinstance(formats, str) else formats, frame, export
+            )

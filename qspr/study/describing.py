@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,8 @@ from qspr.data.dataset import Dataset, load_dataset
 from qspr.data.featurize import build_inputs, export_frame
 from qspr.data.files import check_writable, read_table, write_table
 from qspr.data.inputs import Inputs
-from qspr.data.set_aside import SetAside, name_rows
+from qspr.data.record import Record
+from qspr.data.set_aside import name_rows
 from qspr.errors import InputError, unknown
 from qspr.progress import step
 from qspr.resampling.splits import SplitSettings, make_split
@@ -81,7 +82,8 @@ def describe(
             details=details,
         )
         folder.save_description(description, inputs)
-        _write_set_aside(folder.path / "set_aside.csv", dataset.set_aside)
+        _write_list(folder.path / "set_aside.csv", dataset.set_aside)
+        _write_list(folder.path / "missing.csv", gaps)
         folder.write_plan()
         if stale := folder.models(description)[1]:
             log.warning(f"Fitted to other data, so now stale (but kept): {', '.join(stale)}.")
@@ -100,7 +102,7 @@ def _check_target(dataset: Dataset, settings: DescribeSettings) -> None:
         if broken.any():
             raise InputError(
                 f"{settings.data}, {name_rows(dataset.rows.row_numbers[broken])}, column "
-                f"'{dataset.schema_.target}': {y[broken][0]:g} {rule}. Mend the rows or the setting."
+                f"'{dataset.schema_.target}': {y[broken][0]:g} {rule}. Mend it or the setting."
             )
 
 
@@ -144,9 +146,13 @@ def _keep_copy(folder: Folder, name: str, contents: dict[str, bytes]) -> str:
     return relative
 
 
-def _write_set_aside(path: Path, set_aside: list[SetAside]) -> None:
-    if set_aside:
-        write_table(pd.DataFrame([each.model_dump() for each in set_aside]), path)
+def _write_list(path: Path, entries: Sequence[Record]) -> None:
+    if entries:
+        lines = [
+            {name: ", ".join(cell) if isinstance(cell, tuple) else cell for name, cell in entry}
+            for entry in entries
+        ]
+        write_table(pd.DataFrame(lines), path)
     else:
         path.unlink(missing_ok=True)
 

@@ -14,7 +14,6 @@ from qspr.models.details import Details, Table
 from qspr.study.settings import DescribeSettings
 from qspr_descriptors.recipe import Recipe
 
-GAPS_TITLE = "Descriptors that could not be computed"
 _MOST_NAMED = 4
 _SPLITS = {
     "system": "whole systems drawn at random",
@@ -57,7 +56,7 @@ def description_details(
             note="Descriptors are dropped by looking at the training structures only.",
         ),
         Table(
-            title=GAPS_TITLE,
+            title="Descriptors that could not be computed",
             columns=["Role", "Structure", "Missing", "Reason"],
             rows=[[gap.role, gap.label, _some(gap.lost), gap.reason] for gap in gaps],
         ),

@@ -1,5 +1,6 @@
 """`run`: a whole study, from the table to the report."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,10 +31,16 @@ class Run:
     files: list[Path]
 
 
-def run(folder: Folder, plan: Plan, formats: Sequence[str], frame: Any = None) -> Run:
+def run(
+    folder: Folder,
+    plan: Plan,
+    formats: Sequence[str],
+    frame: Any = None,
+    export: str | os.PathLike[str] | None = None,
+) -> Run:
     fits = usual_fits() if plan.fit is None else plan.fit
     _check(plan, fits)
-    description = describe(folder, plan.describe, frame)
+    description = describe(folder, plan.describe, frame, export)
     with folder.locked():
         selection, models, validations = None, {}, {}
         has_descriptors = any(counts["usable"] for counts in description.counts.values())

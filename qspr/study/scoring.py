@@ -1,6 +1,6 @@
 """Scores on a table from outside the study: other software's predictions, or new measurements."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -47,7 +47,7 @@ def validate_table(
         predicted = table.find(predicted) or table.find("prediction") or predicted
     named = [table.column(name) for name in (observed, predicted, split_column) if name]
     settings = DataSettings(target=observed, conditions=[predicted], split_column=split_column)
-    dataset = load_dataset(table.only(named), settings)
+    dataset = load_dataset(replace(table, frame=table.frame[named]), settings)
     if dataset.y is None or named[1] not in dataset.rows.numbers:
         raise InputError(f"{table.name}: the column '{named[1]}' does not hold numbers.")
     y, p = dataset.y, dataset.rows.numbers[named[1]]

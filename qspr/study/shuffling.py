@@ -53,12 +53,12 @@ def _refitted_q2(
 
 
 def run_chance_tests(
-    pipeline: Pipeline, terms: Sequence[str], shuffles: int
+    pipeline: Pipeline, terms: Sequence[str], shuffles: int, seed: int
 ) -> tuple[list[ChanceTest], Details]:
     if not shuffles:
         return [], Details(notes=["No chance tests were run. --shuffles N adds them."])
     inputs, y, search = pipeline.training.inputs, pipeline.training.y, pipeline.settings.select
-    seed, weights = pipeline.settings.seed or 0, None
+    weights = None
     roles = [unit for unit in units_of(inputs) if unit in inputs.roles]
     procedure: Procedure
     if search and pipeline.settings.model == "mlr":

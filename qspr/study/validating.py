@@ -52,7 +52,10 @@ def _validate(
             fixed = training.hold_out(pipeline.fitted.frozen(), n_folds)
         if settings.shuffles is None:
             settings = settings.model_copy(update={"shuffles": default_shuffles(pipeline)})
-        tests, chance = run_chance_tests(pipeline, record.terms, settings.shuffles or 0)
+        shuffle_seed = seed if settings.seed is None else settings.seed
+        tests, chance = run_chance_tests(
+            pipeline, record.terms, settings.shuffles or 0, shuffle_seed
+        )
         if record.n_coefficients:
             internal_checks = _least_squares_checks(model, pipeline)
     elif settings.shuffles or settings.folds or settings.nested:

@@ -13,6 +13,8 @@ class ValidateSettings(Record):
     shuffles: int | None = Field(None, ge=0, le=100_000)
     """For each chance test. By default up to 200 for a linear model, and none for others."""
     folds: int | None = Field(None, ge=2)
+    seed: int | None = Field(None, ge=0)
+    """Of the shuffles. The folds always follow the study's seed."""
     quick: bool = False
     """For a costly family, keep to the five folds of its fit."""
     nested: bool = False

@@ -13,7 +13,12 @@ from qspr.statistics.external import pearson_r2
 from qspr.statistics.scores import mae, r2, rmse
 from qspr.validation.chance import ChanceTest
 from qspr.validation.held_out import HeldOut
+from qspr.validation.verdict import Expectation
 
+HEADLINE_TITLES = _CROSS_VALIDATION, _CHANCE = (
+    "Cross-validation of the training rows",
+    "Chance tests",
+)
 _FEWEST_FOR_A_LINE = 3
 _RESULTS = {True: "pass", False: "FAIL", None: ""}
 
@@ -27,6 +32,14 @@ def scores_table(scores: Mapping[str, Mapping[str, float]]) -> Table:
             [names.get(name, name), int(own["n"]), *(own[k] for k in ("r2", "rmse", "mae", "aard"))]
             for name, own in scores.items()
         ],
+    )
+
+
+def expectations_table(expectations: Sequence[Expectation]) -> Table:
+    return Table(
+        title="What to expect, by cross-validation",
+        columns=["Predicting", "Q²", "RMSE", "MAE", "Grade"],
+        rows=[[each.situation, each.q2, each.rmse, each.mae, each.grade] for each in expectations],
     )
 
 
@@ -58,7 +71,7 @@ def cross_validation_table(
         else "The nested figure redoes every choice inside each fold; the other keeps them fixed."
     )
     return Table(
-        title="Cross-validation of the training rows",
+        title=_CROSS_VALIDATION,
         columns=["Left out", "Groups", "Folds", "Q², fixed", headline, "Q² low", "Q² high", "RMSE"],
         rows=rows,
         note=f"{redone} Low and high span 95% of bootstrap resamples of the systems.",
@@ -67,7 +80,7 @@ def cross_validation_table(
 
 def chance_table(tests: Sequence[ChanceTest], procedure: str) -> Table:
     return Table(
-        title="Chance tests",
+        title=_CHANCE,
         columns=["Test", "Shuffles", "Real Q²", "Mean Q²", "95th percentile Q²", "p"],
         rows=[
             [t.name, len(t.shuffled), t.real, t.shuffled.mean(), np.quantile(t.shuffled, 0.95), t.p]

@@ -1,0 +1,89 @@
+"""What every command shares: its common options, exit status and JSON."""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from qspr_cli.options import JOBS, JSON, STUDY, Flag
+
+Command = Callable[..., Mapping[str, Any]]
+_BAD_PATHS = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError)
+
+
+def command(*groups: Mapping[str, Flag]) -> Callable[[Command], Callable[..., None]]:
+    """Make a Typer command of `function(study, out, *arguments, **settings) -> its JSON`.
+
+    A function without a `study` parameter works on no study. Of the flags in `groups`, only those
+    that were given reach `settings`, so that each default is stated once, in the Python API.
+    """
+
+    def decorate(function: Command) -> Callable[..., None]:
+        parameters = inspect.signature(function).parameters
+        flags = {name: flag for group in groups for name, flag in group.items()}
+        common = (STUDY | JOBS if "study" in parameters else {}) | JSON
+
+        @functools.wraps(function)
+        def run(**values: Any) -> None:
+            shared = {name: values.pop(name) for name in common}
+            given = {name: value for name in flags if (value := values.pop(name)) not in (None, [])}
+            _execute(function, shared, values, {n: (flags[n], v) for n, v in given.items()})
+
+        own = [
+            parameter
+            for name, parameter in parameters.items()
+            if name not in ("study", "out") and parameter.kind != parameter.VAR_KEYWORD
+        ]
+        added = [
+            inspect.Parameter(
+                name,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=None,
+                annotation=Annotated[
+                    flag.kind | None, typer.Option(flag.name, help=flag.help, metavar=flag.metavar)
+                ],
+            )
+            for name, flag in (flags | common).items()
+        ]
+        run.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in (*own, *added)}
+        return run
+
+    return decorate
+
+
+def _execute(
+    function: Command,
+    shared: dict[str, Any],
+    arguments: dict[str, Any],
+    given: Mapping[str, tuple[Flag, Any]],
+) -> None:
+    from qspr.errors import InputError
+    from qspr_cli.output import Output
+
+    out = Output(as_json=bool(shared["json"]))
+    try:
+        with out.listening():
+            if "study" in shared:
+                from qspr import Study
+
+                path = shared["study"] or Path(Study.path)
+                arguments["study"] = Study(path, shared["jobs"], shared["scheduler"])
+                out.study_path = shared["study"]
+            settings = {name: flag.convert(value) for name, (flag, value) in given.items()}
+            out.finish(function(out=out, **arguments, **settings))
+    except InputError as error:
+        out.fail(str(error))
+        raise typer.Exit(2) from None
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        where = f": {error.filename}" if error.filename else ""
+        out.fail(f"{error.strerror or error}{where}. Earlier results are unchanged.")
+        raise typer.Exit(2 if isinstance(error, _BAD_PATHS) else 1) from None
+    except MemoryError:
+        out.fail("Out of memory. Try fewer --jobs. Earlier results are unchanged.")
+        raise typer.Exit(1) from None

@@ -1,0 +1,52 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from qspr_cli.command import command
+from qspr_cli.options import SHEET, Flag
+
+if TYPE_CHECKING:
+    from qspr import Study
+    from qspr_cli.output import Output
+
+PREDICT = {
+    "model": Flag("--model", str, "A fitted model or its file. Default: the latest.", "NAME|PATH"),
+    "output": Flag("--output", str, "Write all the rows here: CSV, TSV, Excel or Parquet.", "FILE"),
+    "level": Flag("--level", float, "Of the intervals. Default: 0.95.", "P"),
+}
+_SHOWN_ROWS = 20
+_SHOWN = ["prediction", "lower", "upper", "in_domain", "note"]
+
+
+@command(PREDICT, SHEET)
+def predict(
+    study: "Study",
+    out: "Output",
+    file: Annotated[Path, typer.Argument(help="A table shaped like the training one.")],
+    **settings: Any,
+) -> dict[str, Any]:
+    """Predict each row of a table, with an interval and a domain flag."""
+    from qspr.models.details import Table
+
+    frame = study.predict(file, **settings)
+    shown = frame[_SHOWN].assign(in_domain=frame["in_domain"].map({True: "yes", False: "no"}))
+    rows = [[number, *row] for number, row in enumerate(shown.head(_SHOWN_ROWS).values, start=1)]
+    out.table(Table(title="Predictions", columns=["#", *_SHOWN], rows=rows))
+    result = {
+        "rows": len(frame),
+        "in_domain": int(frame["in_domain"].sum()),
+        "unusable": int(frame["prediction"].isna().sum()),
+        "output": settings.get("output"),
+    }
+    out.line(
+        "\nRows: {rows:,}. Inside the domain: {in_domain:,}. Unusable: {unusable:,}.".format(
+            **result
+        )
+    )
+    if result["output"]:
+        out.line(f"Wrote {result['output']}", "bold")
+        out.next("screen", "ranks every combination of structures")
+        return result
+    out.line("Add --output FILE to keep every row and column.")
+    return result | {"predictions": frame.to_dict("records") if out.as_json else None}

@@ -1,0 +1,20 @@
+from typing import TYPE_CHECKING, Any
+
+from qspr_cli.command import command
+from qspr_cli.options import FORMATS, Flag
+
+if TYPE_CHECKING:
+    from qspr import Study
+    from qspr_cli.output import Output
+
+ONE_MODEL = {"model": Flag("--model", str, "Report this model alone. Default: all.", "NAME")}
+
+
+@command(FORMATS, ONE_MODEL)
+def report(study: "Study", out: "Output", **settings: Any) -> dict[str, Any]:
+    """Write the validation report."""
+    from qspr_cli import summaries
+
+    result = summaries.files(out, study.report(**settings))
+    out.next("predict FILE", "or qspr screen, qspr explain")
+    return result

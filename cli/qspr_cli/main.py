@@ -1,0 +1,59 @@
+"""The entry point. It only registers the commands."""
+
+from typing import Annotated
+
+import typer
+
+from qspr_cli.commands import (
+    compare,
+    describe,
+    fit,
+    importing,
+    lookup,
+    predict,
+    report,
+    run,
+    select,
+    validate,
+)
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(describe.describe)
+app.command()(select.select)
+app.command()(fit.fit)
+app.command()(validate.validate)
+app.command()(compare.compare)
+app.command()(predict.predict)
+app.command()(report.report)
+app.command()(run.run)
+app.command("import")(importing.import_files)
+app.command()(lookup.lookup)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"qspr {version('qspr')}")
+        raise typer.Exit
+
+
+@app.callback()
+def qspr(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Structure-property models of ionic liquids, from a spreadsheet to a validation report.
+
+    The usual order is describe, select, fit, validate, report. Run does them all.
+    """
+
+
+def main() -> None:
+    app(prog_name="qspr")

@@ -1,0 +1,126 @@
+"""The terminal: summaries, progress, warnings and JSON."""
+
+import json
+import logging
+import math
+import shlex
+import sys
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from rich.console import Console
+
+from qspr import progress
+from qspr.models.details import Table
+from qspr.report.numbers import column
+
+_MOST_ROWS = 25
+_PIPED_WIDTH = 160
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no NaN or infinity, so they become null."""
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if hasattr(value, "tolist"):
+        return _plain(value.tolist())
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _console(stderr: bool) -> Console:
+    # Users' text, such as [BMIM][PF6], is never markup.
+    console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    if hasattr(console.file, "reconfigure"):
+        console.file.reconfigure(errors="replace")
+    if not console.is_terminal:
+        console.width = _PIPED_WIDTH
+    return console
+
+
+class Output(logging.Handler):
+    def __init__(self, as_json: bool) -> None:
+        super().__init__()
+        self.as_json = as_json
+        self.study_path: str | None = None
+        self._errors = _console(stderr=True)
+        self._console = self._errors if as_json else _console(stderr=False)
+
+    def line(self, text: str = "", style: str | None = None) -> None:
+        self._console.print(text, style=style, soft_wrap=True)
+
+    def notes(self, notes: Iterable[str]) -> None:
+        for note in notes:
+            self.line(f"• {note}")
+
+    def table(self, table: Table, most_rows: int = _MOST_ROWS) -> None:
+        from rich import box
+        from rich.table import Table as Drawn
+
+        rows = table.rows[:most_rows]
+        drawn = Drawn(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        cells = [column(name, [row[i] for row in rows]) for i, name in enumerate(table.columns)]
+        for name, own in zip(table.columns, cells, strict=True):
+            numeric = any(cell.value is not None for cell in own)
+            least = max(len(cell.text) for cell in own) if numeric else None
+            drawn.add_column(
+                name, justify="right" if numeric else "left", overflow="fold", min_width=least
+            )
+        for row in zip(*cells, strict=True):
+            drawn.add_row(*(cell.text for cell in row))
+        self.line(f"\n{table.title}", "bold")
+        self._console.print(drawn)
+        if more := len(table.rows) - len(rows):
+            self.line(f"and {more:,} more", "dim")
+        if table.note:
+            self.line(table.note, "dim")
+
+    def next(self, command: str, purpose: str = "") -> None:
+        """End with the next command to run, on the same study."""
+        study = f" --study {shlex.quote(self.study_path)}" if self.study_path else ""
+        self.line(f"\nNext: qspr {command}{study}" + (f"   # {purpose}" if purpose else ""), "cyan")
+
+    def finish(self, result: Mapping[str, Any]) -> None:
+        if self.as_json:
+            sys.stdout.write(json.dumps(_plain(result), default=str, allow_nan=False) + "\n")
+
+    def fail(self, message: str) -> None:
+        self._errors.print(f"Error: {message}", style="red", soft_wrap=True)
+        self.finish({"error": message})
+
+    def emit(self, record: logging.LogRecord) -> None:
+        style = "yellow" if record.levelno >= logging.WARNING else "dim"
+        self._errors.print(record.getMessage(), style=style, soft_wrap=True)
+
+    @contextmanager
+    def listening(self) -> Iterator[None]:
+        """Show the library's notices, warnings and progress on standard error."""
+        log = logging.getLogger("qspr")
+        log.addHandler(self)
+        log.setLevel(logging.INFO)
+        bars = self._bar if self._errors.is_terminal else None
+        try:
+            with warnings.catch_warnings(), progress.listening(bars):
+                warnings.showwarning = lambda message, *rest, **named: log.warning(str(message))
+                yield
+        finally:
+            log.removeHandler(self)
+
+    @contextmanager
+    def _bar(self, description: str, total: int | None) -> Iterator[progress.Advance]:
+        from rich.progress import (
+            BarColumn,
+            Progress,
+            TaskProgressColumn,
+            TextColumn,
+            TimeElapsedColumn,
+        )
+
+        label = TextColumn("{task.description}", markup=False)
+        columns = (label, BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+        with Progress(*columns, console=self._errors, transient=True) as bar:
+            yield partial(bar.advance, bar.add_task(description, total=total))
