@@ -13,7 +13,8 @@ from qspr.models import scaling
 from qspr.models.base import Regressor
 from qspr.models.details import Details
 from qspr.models.forms.base import Form
-from qspr.models.kernels import distinct, factor_of, gram, kernel_sum
+from qspr.models.forms.kernel_sum import Factor, Term
+from qspr.models.kernels import distinct_blocks, gram, kernel_sum
 
 MOST_ROWS = 20_000
 
@@ -39,7 +40,7 @@ class SVR(Regressor):
     """
 
     complexity = 3
-    grid = {"C": (1, 3, 10, 30, 100), "epsilon": (0.01, 0.03, 0.1, 0.3)}  # noqa: RUF012
+    grid = {"C": (1, 3, 10, 30, 100), "epsilon": (0.01, 0.03, 0.1, 0.3)}
 
     def __init__(
         self,
@@ -64,24 +65,30 @@ class SVR(Regressor):
         return scaler.around(self._fit_kernel(scaler(inputs), y, weights, y.std() or 1.0))
 
     def _fit_kernel(self, inputs: Inputs, y: Floats, weights: Floats, unit: float) -> Form:
-        given = [block for block in inputs.blocks if block.names]
+        labelled = distinct_blocks(inputs)
+        blocks = list(labelled.values())
         shares = [
-            1 / len(block.names) if self.scale and block is not inputs.conditions else 1.0
-            for block in given
+            1 / len(block.names) if self.scale and label != "conditions" else 1.0
+            for label, block in labelled.items()
         ]
-        blocks = [distinct(block) for block in given]
         variance = _total_variance(blocks, shares)
         self.gamma_ = 1 / (variance or 1.0) if self.gamma == "scale" else float(self.gamma)
-        factors = [
-            factor_of(block, np.full(len(block.names), np.sqrt(self.gamma_ * share)), "gaussian")
+        scales = [
+            np.full(len(block.names), np.sqrt(self.gamma_ * share))
             for block, share in zip(blocks, shares, strict=True)
         ]
+        factors = tuple(
+            Factor(block=i, scales=each, shape="gaussian", floor=0.0)
+            for i, each in enumerate(scales)
+        )
         rows = np.flatnonzero(weights > 0)
         machine = svm.SVR(kernel="precomputed", C=self.C, epsilon=self.epsilon)
-        machine.fit(gram(factors, rows, rows), y[rows] / unit, weights[rows])
+        machine.fit(gram(blocks, factors, rows, rows), y[rows] / unit, weights[rows])
         self.n_support_ = len(machine.support_)
-        dual, intercept = unit * machine.dual_coef_[0], unit * machine.intercept_[0]
-        return kernel_sum(factors, rows[machine.support_], dual, intercept)
+        dual = np.zeros(len(y))
+        dual[rows[machine.support_]] = unit * machine.dual_coef_[0]
+        term = Term(factors=factors, weights=dual)
+        return kernel_sum(blocks, [term], unit * machine.intercept_[0])
 
     def details(self) -> Details:
         method = (
