@@ -1,0 +1,58 @@
+"""The works that a methods paragraph may cite, as text and as BibTeX."""
+
+import tomllib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+
+from qspr.report.tex import to_tex
+
+_CONTAINER_FIELDS = {
+    "article": "journal",
+    "inproceedings": "booktitle",
+    "book": "publisher",
+    "misc": "howpublished",
+}
+
+
+@dataclass(frozen=True)
+class Reference:
+    """What is not known for sure is left out; a DOI finds the rest."""
+
+    source: str
+    authors: Sequence[str] = ()
+    """Each as "Family, Initials"; a last entry "others" stands for et al."""
+    title: str = ""
+    year: int | None = None
+    kind: str = "article"
+    volume: str = ""
+    pages: str = ""
+    doi: str = ""
+
+    def __str__(self) -> str:
+        authors = "; ".join(self.authors).replace("; others", " et al.")
+        issue = f"{self.source} {self.year}" if self.year else self.source
+        where = ", ".join(filter(None, [issue, self.volume, self.pages]))
+        parts = [p if p[-1] in ".!?" else f"{p}." for p in (authors, self.title, where) if p]
+        return " ".join(parts) + (f" doi:{self.doi}" if self.doi else "")
+
+    def bibtex(self, key: str) -> str:
+        fields = {
+            "author": to_tex(" and ".join(self.authors)),
+            "title": self.title and f"{{{to_tex(self.title)}}}",
+            _CONTAINER_FIELDS[self.kind]: to_tex(self.source),
+            "year": self.year,
+            "volume": self.volume,
+            "pages": self.pages.replace("–", "--"),
+            "doi": self.doi,
+        }
+        lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+        return f"@{self.kind}{{{key},\n{lines}}}\n"
+
+
+_ENTRIES = tomllib.loads(files(__package__).joinpath("bibliography.toml").read_text("utf-8"))
+REFERENCES = {key: Reference(**entry) for key, entry in _ENTRIES.items()}
+
+
+def bibtex(keys: Iterable[str]) -> str:
+    return "\n".join(REFERENCES[key].bibtex(key) for key in keys)

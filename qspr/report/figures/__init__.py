@@ -1,0 +1,1 @@
+"""What each figure shows, and its drawing by Matplotlib."""

@@ -1,0 +1,78 @@
+"""A figure drawn once, and saved in whichever formats are asked for."""
+
+import io
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from matplotlib.figure import Figure
+
+from qspr.models.details import Bars, Curves, Grid, Surface
+from qspr.report.figures import maps, plots, structures, style
+from qspr.report.figures.specs import Histogram, Scatter, Spec, Structures, width_mm
+
+_PAINTERS: dict[type, Callable[[Figure, Any], None]] = {
+    Scatter: plots.draw_scatter,
+    Curves: plots.draw_curves,
+    Histogram: plots.draw_histogram,
+    Bars: plots.draw_bars,
+    Grid: maps.draw_grid,
+    Surface: maps.draw_surface,
+    Structures: structures.draw_structures,
+}
+# No dates, so that the same study gives the same bytes.
+_METADATA: dict[str, dict[str, None]] = {
+    "svg": dict.fromkeys(["Creator", "Date", "Format", "Type"]),
+    "pdf": {"CreationDate": None},
+    "png": {},
+}
+FIGURE_FORMATS = tuple(_METADATA)
+
+
+class Drawing:
+    def __init__(self, spec: Spec, name: str) -> None:
+        self.spec = spec
+        self.name = name
+        self._figure: Figure | None = None
+        self._saved: dict[str, bytes] = {}
+
+    @contextmanager
+    def _styled(self) -> Iterator[Figure]:
+        """The figure, under our settings alone: the user's matplotlibrc has no say."""
+        settings = style.SETTINGS | {"svg.hashsalt": self.name}
+        with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            if self._figure is None:
+                size = width_mm(self.spec) * style.MM, 58 * style.MM
+                self._figure = Figure(figsize=size, layout="constrained")
+                _PAINTERS[type(self.spec)](self._figure, self.spec)
+            yield self._figure
+
+    def saved(self, suffix: str) -> bytes:
+        if suffix not in self._saved:
+            with self._styled() as figure, io.BytesIO() as file:
+                dpi = 300 if suffix == "svg" else 600
+                figure.savefig(file, format=suffix, dpi=dpi, metadata=_METADATA[suffix])
+                figure.set_layout_engine("none")  # Every format keeps the first one's layout.
+                self._saved[suffix] = file.getvalue()
+        return self._saved[suffix]
+
+    def points(self) -> list[tuple[float, float, str]]:
+        """Each labelled point, at its fraction of the figure's width and height from top left."""
+        if not isinstance(self.spec, Scatter):
+            return []
+        self.saved("svg")
+        found = []
+        with self._styled() as figure:
+            to_fraction = figure.axes[0].transData + figure.transFigure.inverted()
+            for name, cloud in self.spec.clouds.items():
+                places = to_fraction.transform(np.column_stack([cloud.x, cloud.y])).tolist()
+                found += [
+                    (round(x, 4), round(1 - y, 4), f"{label}\n{name}")
+                    for (x, y), label in zip(places, cloud.labels, strict=True)
+                    if np.isfinite(x + y)
+                ]
+        return found

@@ -1,0 +1,98 @@
+"""Heat maps, contours and surfaces, in a colour scale whose lightness follows the value."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from qspr.models.details import Grid, Surface
+from qspr.report.figures import style
+from qspr.report.figures.specs import is_wide
+from qspr.report.numbers import column, fixed
+
+_SCALE = "viridis"
+_OVERLAY: dict[str, Any] = {"linestyle": "none", "mfc": "white", "mec": "black", "mew": 0.5}
+
+
+def _write_values(axes: Any, mesh: Any, spec: Grid, cell_points: float) -> None:
+    """Print each value in its cell, if there is room for them all."""
+    values = [float(value) for row in spec.values for value in row]
+    if spec.diverging and np.nanmax(np.abs(values)) <= 1:
+        texts = [fixed(value, 2) for value in values]
+    else:
+        texts = [cell.text for cell in column(spec.value_label, values)]
+    if max(map(len, texts)) * 3.9 > cell_points or len(values) > 400:
+        return
+    for position, (value, text) in enumerate(zip(values, texts, strict=True)):
+        if np.isfinite(value):
+            y, x = divmod(position, len(spec.x))
+            lightness = np.dot(mesh.to_rgba(value)[:3], (0.3, 0.59, 0.11))
+            ink = "black" if lightness > 0.5 else "white"
+            axes.text(x, y, text, ha="center", va="center", size=6, color=ink, in_layout=False)
+
+
+def draw_grid(figure: Figure, spec: Grid) -> None:
+    axes = figure.add_subplot()
+    values = np.ma.masked_invalid(np.array(spec.values, dtype=float))
+    x_names, y_names = ([style.shortened(name, 32) for name in side] for side in (spec.x, spec.y))
+    longest_x, longest_y = max(map(len, x_names)), max(map(len, y_names))
+    cell_points = (figure.get_figwidth() * 72 - 70 - 4 * longest_y) / len(spec.x)
+    upright = longest_x * 4.6 > cell_points
+    rows_mm = np.clip(len(spec.y) * (5 if is_wide(spec) else 7), 35, 150)
+    figure.set_figheight((rows_mm + 12 + upright * 1.3 * longest_x) * style.MM)
+    reach = np.abs(values).max()
+    # Dark at both ends would lose the sign in greyscale, so signed maps too run dark to light.
+    scale = (
+        {"cmap": "cividis", "vmin": -reach, "vmax": reach} if spec.diverging else {"cmap": _SCALE}
+    )
+    mesh = axes.pcolormesh(range(len(spec.x)), range(len(spec.y)), values, **scale)
+    mesh.set_rasterized(values.size > 400)
+    x_size, y_size = min(7, 0.9 * cell_points), min(7, 2.5 * rows_mm / len(spec.y))
+    axes.set_xticks(range(len(spec.x)), x_names, rotation=90 * upright, size=x_size)
+    axes.set_yticks(range(len(spec.y)), y_names, size=y_size)
+    axes.invert_yaxis()
+    style.label_axes(axes, spec.x_label, spec.y_label)
+    figure.colorbar(mesh, aspect=25, pad=0.02).set_label(style.wrapped(spec.value_label, 26))
+    _write_values(axes, mesh, spec, cell_points)
+    handles = {}
+    for i, (name, cells) in enumerate(spec.marks.items()):
+        if cells:
+            # In the cell's corners, clear of its value and of the other marks.
+            x, y = (np.array(cells) + (0.32 * (-1) ** i, -0.25 * (-1) ** (i // 2))).T
+            size = min(3.5, y_size / 2, x_size / 2)
+            (handles[name],) = axes.plot(x, y, marker=style.marker(i), ms=size, **_OVERLAY)
+    style.legend_above(figure, handles)
+
+
+def draw_surface(figure: Figure, spec: Surface) -> None:
+    figure.set_figheight(68 * style.MM)
+    values = np.ma.masked_invalid(np.array(spec.values, dtype=float))
+    flat = figure.add_subplot(1, 2, 1)
+    filled = flat.contourf(spec.x, spec.y, values, levels=10, cmap=_SCALE)
+    flat.contour(filled, colors="white", linewidths=0.3, linestyles="solid")
+    figure.colorbar(filled, aspect=25, pad=0.02).set_label(style.wrapped(spec.value_label, 36))
+    style.label_axes(flat, spec.x_label, spec.y_label)
+    handles = {
+        name: flat.plot(
+            x,
+            y,
+            marker=style.marker(i),
+            ms=2 if len(x) > 100 else 4.5,
+            rasterized=len(x) > 1000,
+            **_OVERLAY,
+        )[0]
+        for i, (name, (x, y)) in enumerate(spec.points.items())
+    }
+    solid: Any = figure.add_subplot(1, 2, 2, projection="3d")
+    mesh = np.meshgrid(spec.x, spec.y)
+    solid.plot_surface(*mesh, values.filled(np.nan), cmap=_SCALE, rcount=30, ccount=30, lw=0)
+    solid.collections[0].set_rasterized(True)
+    solid.set_box_aspect(None, zoom=0.82)
+    labels = spec.x_label, spec.y_label, spec.value_label
+    for axis, label in zip((solid.xaxis, solid.yaxis, solid.zaxis), labels, strict=True):
+        axis.set_label_text(style.shortened(label, 28), size=7)
+        axis.set_major_locator(MaxNLocator(4))
+        axis.set_tick_params(pad=-1, labelsize=6)
+        axis.labelpad = -2
+    style.legend_above(figure, handles)

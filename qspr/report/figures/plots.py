@@ -1,0 +1,148 @@
+"""Points, lines, bars and histograms."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from qspr.models.details import Bars, Curves
+from qspr.report.figures import style
+from qspr.report.figures.specs import Histogram, Scatter
+
+MAX_VECTOR_POINTS = 1500
+_GUIDE: dict[str, Any] = {"color": style.INK, "linewidth": 0.6, "zorder": 3}
+
+
+def _points(axes: Axes, x: Any, y: Any, series: int, crowd: int, filled: bool) -> Any:
+    """The more points that share the axes, the smaller each is drawn."""
+    size = float(np.clip(12 * max(crowd, 1) ** -0.21, 1.7, 4.5))
+    (line,) = axes.plot(
+        x,
+        y,
+        linestyle="none",
+        marker=style.marker(series),
+        markersize=size,
+        markeredgewidth=size / (12 if filled else 6),
+        markerfacecolor=style.colour(series) if filled else "none",
+        markeredgecolor=style.INK if filled else style.colour(series),
+        alpha=0.85,
+        rasterized=crowd > MAX_VECTOR_POINTS,
+    )
+    return line
+
+
+def _marks(axes: Axes, marks: Mapping[str, float]) -> dict[str, Any]:
+    return {
+        name: axes.axvline(x, linestyle=style.dashes(i + 1), **_GUIDE | {"linewidth": 0.9})
+        for i, (name, x) in enumerate(marks.items())
+    }
+
+
+def draw_scatter(figure: Figure, spec: Scatter) -> None:
+    axes = figure.add_subplot()
+    figure.set_figheight(72 * style.MM)
+    crowd = sum(len(cloud.x) for cloud in spec.clouds.values())
+    handles = {
+        name: _points(axes, cloud.x, cloud.y, i, crowd, filled=i > 0)
+        for i, (name, cloud) in enumerate(spec.clouds.items())
+        if len(cloud.x)
+    }
+    if spec.log:
+        axes.set(xscale="log", yscale="log")
+    for x in spec.x_lines:
+        axes.axvline(x, linestyle="--", **_GUIDE)
+    for y in spec.y_lines:
+        axes.axhline(y, linestyle="--" if y else "-", **_GUIDE)
+    if spec.diagonal:
+        limits = (*axes.get_xlim(), *axes.get_ylim())
+        span = min(limits), max(limits)
+        axes.plot(span, span, **_GUIDE)
+        axes.set(xlim=span, ylim=span, box_aspect=1)
+    for axis in (axes.xaxis, axes.yaxis):
+        if spec.log:
+            style.label_log_ticks(axis)
+        else:
+            axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    style.label_axes(axes, spec.x_label, spec.y_label)
+    style.legend_above(figure, handles)
+    for legend in figure.legends:
+        for handle in legend.get_lines():
+            handle.set(markersize=4, markeredgewidth=0.6, rasterized=False)
+
+
+def draw_curves(figure: Figure, spec: Curves) -> None:
+    axes = figure.add_subplot()
+    crowd = sum(len(x) for x, _ in spec.points.values())
+    handles: dict[str, Any] = {}
+    for i, name in enumerate(spec.series | spec.points):
+        drawn = []
+        if name in spec.series:
+            x, y = spec.series[name]
+            marker = style.marker(i) if spec.markers or len(x) == 1 else ""
+            drawn += axes.plot(
+                x, y, color=style.colour(i), linestyle=style.dashes(i), marker=marker
+            )
+            if name in spec.bands:
+                axes.fill_between(x, *spec.bands[name], color=style.colour(i), alpha=0.18, lw=0)
+        if name in spec.points:
+            drawn.append(_points(axes, *spec.points[name], i, crowd, filled=True))
+        handles[name] = tuple(drawn)
+    every_x = np.array([x for xs, _ in (*spec.series.values(), *spec.points.values()) for x in xs])
+    if spec.log_x:
+        axes.set_xscale("log")
+        style.label_log_ticks(axes.xaxis)
+    else:
+        whole = bool((every_x == every_x.round()).all())
+        axes.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10], integer=whole))
+    if spec.log_y:
+        axes.set_yscale("log")
+        style.label_log_ticks(axes.yaxis)
+    style.label_axes(axes, spec.x_label, spec.y_label)
+    style.legend_above(figure, handles | _marks(axes, spec.x_marks))
+
+
+def draw_histogram(figure: Figure, spec: Histogram) -> None:
+    axes = figure.add_subplot()
+    samples = {name: values[np.isfinite(values)] for name, values in spec.samples.items()}
+    pooled = np.concatenate([*samples.values(), list(spec.x_marks.values())])
+    edges = np.histogram_bin_edges(pooled, int(np.clip(1.5 * np.sqrt(len(pooled)), 6, 40)))
+    handles: dict[str, Any] = {}
+    for i, (name, values) in enumerate(samples.items()):
+        if len(values):
+            counts = np.histogram(values, edges)[0]
+            look = {"facecolor": (style.colour(i), 0.55), "hatch": style.hatch(i), "lw": 0.5}
+            handles[name] = axes.stairs(counts, edges, fill=True, edgecolor=style.INK, **look)
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
+    style.label_axes(axes, spec.x_label, spec.y_label)
+    style.legend_above(figure, handles | _marks(axes, spec.x_marks))
+
+
+def draw_bars(figure: Figure, spec: Bars) -> None:
+    axes = figure.add_subplot()
+    groups, each = len(spec.labels), max(len(spec.series), 1)
+    figure.set_figheight(np.clip(16 + groups * (2.4 + 2.2 * each), 36, 200) * style.MM)
+    thickness = 0.75 / each
+    handles = {
+        name: axes.barh(
+            np.arange(groups) + (i - (each - 1) / 2) * thickness,
+            values,
+            thickness,
+            xerr=np.abs(spec.errors[name]) if name in spec.errors else None,
+            color=(style.colour(i), 0.75),
+            hatch=style.hatch(i),
+            edgecolor=style.INK,
+            linewidth=0.4,
+            error_kw={"elinewidth": 0.7, "capsize": 1.5},
+        )
+        for i, (name, values) in enumerate(spec.series.items())
+    }
+    axes.axvline(0, **_GUIDE)
+    axes.set_yticks(range(groups), [style.shortened(label, 48) for label in spec.labels])
+    axes.set_ylim(groups - 0.4, -0.6)
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.set_xlabel(style.wrapped(spec.value_label, 30))
+    style.legend_above(figure, handles if len(handles) > 1 else {})

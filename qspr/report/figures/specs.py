@@ -1,0 +1,65 @@
+"""What a figure shows, with nothing of how it is drawn."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from qspr.arrays import Floats
+from qspr.models.details import Bars, Curves, Grid, Surface
+
+SINGLE_COLUMN_MM = 82.5
+DOUBLE_COLUMN_MM = 170.0
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    x: Floats
+    y: Floats
+    labels: Sequence[str]
+    """What the web page says of each point under the pointer."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    title: str
+    x_label: str
+    y_label: str
+    clouds: Mapping[str, Cloud]
+    """A cloud's position fixes its marker, even if clouds before it are empty."""
+    diagonal: bool = False
+    x_lines: Sequence[float] = ()
+    y_lines: Sequence[float] = ()
+    log: bool = False
+    note: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    title: str
+    x_label: str
+    y_label: str
+    samples: Mapping[str, Floats]
+    x_marks: Mapping[str, float] = field(default_factory=dict)
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Structures:
+    title: str
+    labelled_smiles: Sequence[tuple[str, str]]
+    note: str = ""
+
+
+Spec = Scatter | Histogram | Structures | Curves | Bars | Grid | Surface
+
+
+def is_wide(spec: Spec) -> bool:
+    match spec:
+        case Grid():
+            return len(spec.x) > 8 or max(map(len, spec.y), default=0) > 14
+        case Bars():
+            return max(map(len, spec.labels), default=0) > 24
+    return isinstance(spec, Structures | Surface)
+
+
+def width_mm(spec: Spec) -> float:
+    return DOUBLE_COLUMN_MM if is_wide(spec) else SINGLE_COLUMN_MM

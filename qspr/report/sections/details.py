@@ -1,0 +1,31 @@
+"""Any `Details` as parts of a document, so that a new model family needs no change here."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from qspr.models.details import Details
+from qspr.report.document import Bullets, Cited, Figure, Part, Table
+
+
+def tables_of(details: Details) -> list[Table]:
+    return [Table.of(each.title, each.columns, each.rows, each.note) for each in details.tables]
+
+
+def figures_of(details: Details) -> list[Figure]:
+    """Those with something to draw."""
+    curves = [c for c in details.curves if any(x for x, _ in (c.series | c.points).values())]
+    bars = [each for each in details.bars if each.labels]
+    maps = [m for m in (*details.grids, *details.surfaces) if np.isfinite(m.values).any()]
+    return [Figure(spec) for spec in (*bars, *curves, *maps)]
+
+
+def shown(details: Details) -> Iterator[Part]:
+    """All but the methods, which are gathered into a paragraph of their own."""
+    yield Bullets(details.notes)
+    yield from tables_of(details)
+    yield from figures_of(details)
+
+
+def methods_of(*accounts: Details) -> Cited:
+    return Cited([(" ".join(each.methods), each.citations) for each in accounts if each.methods])

@@ -1,0 +1,151 @@
+"""A LaTeX article whose tables and equations can be copied into a manuscript one by one."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from qspr.data.expression import Expression
+from qspr.data.notation import to_latex
+from qspr.report import document as parts
+from qspr.report.bibliography import REFERENCES
+from qspr.report.figures.specs import DOUBLE_COLUMN_MM, width_mm
+from qspr.report.tex import to_tex
+from qspr.report.writers.layout import LONGEST_WORD, column_shares
+
+_PREAMBLE = r"""\documentclass[a4paper,10pt]{article}
+\usepackage[margin=20mm]{geometry}
+\usepackage{amsmath,array,booktabs,graphicx,longtable}
+\usepackage[font=small,labelfont=bf,labelsep=period,singlelinecheck=false]{caption}
+\IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.6em}
+\setlength{\tabcolsep}{3pt}
+\setlength{\LTcapwidth}{\linewidth}
+\allowdisplaybreaks
+\sloppy
+\raggedbottom"""
+_PARAGRAPHS = {
+    "body": "{}",
+    "verdict": r"\begin{{quote}}{}\end{{quote}}",
+    "note": r"{{\small {}\par}}",
+    "author": r"\emph{{{}}}",
+    "code": r"{{\small\ttfamily\raggedright {}\par}}",
+}
+_EQUATION_CHARACTERS = 80
+# Plain brackets and slashes, unlike \left( and \frac, let a long equation break between lines.
+_maths = replace(
+    to_latex,
+    variable=lambda name: rf"\text{{{to_tex(name)}}}",
+    brackets="({})",
+    power="{}^{{{}}}",
+    fraction=None,
+    functions={**to_latex.functions, "abs": r"\lvert {}\rvert ", "sqrt": r"\surd({})"},
+)
+
+
+def _text(text: str) -> str:
+    """Escaped text in which very long words may break."""
+
+    def word(match: re.Match[str]) -> str:
+        if len(match[0]) <= LONGEST_WORD:
+            return to_tex(match[0])
+        return r"\allowbreak{}".join(map(to_tex, re.findall(".{1,8}", match[0])))
+
+    return re.sub(r"\S+", word, re.sub(r"[^\S\xa0]+", " ", text)).replace("\xa0", "~")
+
+
+def _broken(source: str) -> list[str]:
+    """The source in lines that fit the page, broken before operators outside all braces."""
+    lines = [""]
+    for piece in re.split(r"(?= [+-] | \\cdot )", source):
+        unescaped = re.sub(r"\\[{}]", "", lines[-1]).replace(r"\begin", "{").replace(r"\end", "}")
+        shown = len(re.sub(r"\\[a-z]+|[{}]", "", lines[-1] + piece))
+        limit = _EQUATION_CHARACTERS - (25 if piece[1:2] in "+-" else 0)
+        if lines[-1] and shown > limit and unescaped.count("{") == unescaped.count("}"):
+            lines.append("")
+        lines[-1] += piece
+    return lines
+
+
+def _equation(lines: Sequence[tuple[Expression, Expression, str]]) -> str:
+    written = [
+        f"{_maths(left)} &= "
+        + " \\nonumber\\\\\n  &\\quad{}".join(_broken(_maths(right)))
+        + (rf" \qquad\text{{for {to_tex(where)}}}" if where else "")
+        for left, right, where in lines
+    ]
+    return "\\begin{align}\n" + " \\\\\n".join(written) + "\n\\end{align}"
+
+
+def _table(table: parts.Table) -> str:
+    shares, scale = column_shares(table)
+    columns = "".join(
+        rf">{{\ragged{'left' if numeric else 'right'}\arraybackslash}}"
+        rf"p{{\dimexpr{share - 0.0005:.3f}\linewidth-2\tabcolsep}}"
+        for share, numeric in zip(shares, table.numeric, strict=True)
+    )
+    header = " & ".join(map(_text, table.columns)) + r" \\"
+    return "\n".join(
+        [
+            r"{\footnotesize" if scale == 1 else r"{\scriptsize",
+            rf"\begin{{longtable}}{{{columns}}}",
+            rf"\caption{{{_text(table.title)}}}\label{{tab:{table.number}}}\\",
+            rf"\toprule {header} \midrule \endfirsthead",
+            rf"\toprule {header} \midrule \endhead",
+            r"\bottomrule \endlastfoot",
+            *(" & ".join(_text(cell.text) for cell in row) + r" \\" for row in table.rows),
+            r"\end{longtable}",
+            rf"\vspace{{-1em}}{_text(table.note)}\par}}" if table.note else "}",
+        ]
+    )
+
+
+def _figure(figure: parts.Figure) -> str:
+    return "\n".join(
+        [
+            rf"\begin{{minipage}}[t]{{{width_mm(figure.spec) / DOUBLE_COLUMN_MM:.3f}\linewidth}}",
+            rf"\includegraphics[width=\linewidth]{{figures/{figure.name}.pdf}}",
+            rf"\captionof{{figure}}{{{_text(figure.caption)}}}\label{{fig:{figure.name}}}",
+            r"\end{minipage}",
+        ]
+    )
+
+
+def _block(block: parts.Block) -> str:
+    match block:
+        case parts.Heading(text, level):
+            return rf"\{'sub' * (level - 1)}section{{{_text(text)}}}"
+        case parts.Paragraph(text, style):
+            return _PARAGRAPHS[style].format("\\\\\n".join(map(_text, text.splitlines())))
+        case parts.Cited(passages):
+            return "\n".join(
+                rf"{_text(text.removesuffix('.'))}~\cite{{{','.join(keys)}}}."
+                if keys
+                else _text(text)
+                for text, keys in passages
+            )
+        case parts.Bullets(entries):
+            items = "".join(f"\\item {_text(entry)}\n" for entry in entries)
+            return f"\\begin{{itemize}}\n{items}\\end{{itemize}}"
+        case parts.Equation(lines):
+            return _equation(lines)
+        case parts.Table():
+            return _table(block.for_paper())
+        case parts.Figures(figures):
+            return "\\begin{center}\n" + "\\hfill\n".join(map(_figure, figures)) + "\n\\end{center}"
+
+
+def write_latex(document: parts.Document, path: Path) -> None:
+    """The figures are read from `figures/` beside the file."""
+    items = [rf"\bibitem{{{key}}} {to_tex(str(REFERENCES[key]))}" for key in document.citations]
+    source = [
+        _PREAMBLE,
+        r"\begin{document}",
+        rf"{{\Large\bfseries {_text(document.title)}\par}}",
+        _PARAGRAPHS["note"].format(_text(document.subtitle)),
+        *map(_block, document.blocks),
+        *([r"\begin{thebibliography}{99}", *items, r"\end{thebibliography}"] if items else []),
+        "\\end{document}\n",
+    ]
+    path.write_text("\n\n".join(source), encoding="ascii")

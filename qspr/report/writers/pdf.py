@@ -1,0 +1,66 @@
+"""PDF through Typst. The document goes in as JSON, so no text of it is ever read as markup."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import typst
+
+from qspr.report import document as parts
+from qspr.report.bibliography import REFERENCES
+from qspr.report.figures.drawing import Drawing
+from qspr.report.figures.specs import width_mm
+from qspr.report.writers.layout import LONGEST_WORD, column_shares, equation_runs
+
+
+def _data(
+    block: parts.Block, document: parts.Document, drawings: Mapping[str, Drawing]
+) -> dict[str, Any]:
+    match block:
+        case parts.Cited():
+            return {"text": document.with_numbers(block)}
+        case parts.Equation(lines):
+            return {"lines": [list(map(asdict, equation_runs(*line))) for line in lines]}
+        case parts.Table():
+            table = block.for_paper()
+            shares, scale = column_shares(table)
+            rows = [[cell.text for cell in row] for row in table.rows]
+            layout = {"shares": shares, "scale": scale, "numeric": table.numeric}
+            return vars(table) | {"rows": rows} | layout
+        case parts.Figures(figures):
+            return {
+                "figures": [
+                    {
+                        "svg": drawings[figure.name].saved("svg").decode(),
+                        "width": width_mm(figure.spec),
+                        "number": figure.number,
+                        "caption": figure.caption,
+                    }
+                    for figure in figures
+                ]
+            }
+    return vars(block)
+
+
+def write_pdf(document: parts.Document, drawings: Mapping[str, Drawing], path: Path) -> None:
+    data = {
+        "title": document.title,
+        "subtitle": document.subtitle,
+        "blocks": [
+            {"kind": type(block).__name__} | _data(block, document, drawings)
+            for block in document.blocks
+        ],
+        "references": [str(REFERENCES[key]) for key in document.citations],
+        "longest_word": LONGEST_WORD,
+    }
+    compiler = typst.Compiler(
+        files(__package__).joinpath("templates/report.typ").read_bytes(),
+        font_paths=[Path(matplotlib.get_data_path(), "fonts", "ttf")],
+        ignore_system_fonts=True,
+        sys_inputs={"report": json.dumps(data)},
+    )
+    compiler.compile(output=path, format="pdf")

@@ -1,0 +1,87 @@
+#let report = json(bytes(sys.inputs.report))
+#let accent = rgb("#14507a")
+#let soft = luma(80)
+#let sans = "DejaVu Sans"
+
+#set document(title: report.title)
+#set page(paper: "a4", margin: 20mm, footer: context {
+  set text(size: 8pt, fill: soft)
+  grid(columns: (1fr, auto), gutter: 2em, report.title, counter(page).display("1 / 1", both: true))
+})
+#set text(font: ("Libertinus Serif", sans), size: 10.5pt, lang: "en", ligatures: false)
+#set par(spacing: 0.95em, leading: 0.58em)
+#show heading: set text(font: sans, size: 9pt)
+#show heading: set block(above: 1.9em, below: 1em)
+#show heading.where(level: 1): set text(size: 11pt, fill: accent)
+#show regex("[\x00-\x08\x0b-\x1f\x7f-\x9f]"): " "
+
+// Each character in a box of its own lets a long SMILES break without adding to the text.
+#let breakable(words) = {
+  let long = regex("[^\s-]{" + str(report.longest_word) + ",}")
+  show long: word => word.text.clusters().map(box).join()
+  words
+}
+#let caption(label, number, words) = text(size: 9pt)[*#label #number.* #breakable(words)]
+#let shaded(fill, body, ..rest) = block(width: 100%, inset: 7pt, fill: fill, ..rest, body)
+
+#let paragraphs = (
+  body: words => par(breakable(words)),
+  verdict: words => shaded(rgb("#eef4f8"), breakable(words), stroke: (left: 2pt + accent)),
+  note: words => par(text(size: 9pt, fill: soft, breakable(words))),
+  author: words => shaded(rgb("#fff4d1"), emph(words), inset: 5pt),
+  code: words => shaded(luma(244), text(font: "DejaVu Sans Mono", size: 8pt, breakable(words))),
+)
+
+#let styled(run) = {
+  let body = if run.italic { emph(run.text) } else { run.text }
+  if run.raised { super(typographic: false, size: 0.7em, body) } else { body }
+}
+
+#let tabulated(it) = block(breakable: it.rows.len() > 16, above: 1.4em, below: 1.4em, {
+  block(sticky: true, below: 0.6em, caption("Table", it.number, it.title))
+  set text(size: 8.8pt * it.scale, number-width: "tabular")
+  set par(leading: 0.45em)
+  set table.cell(breakable: false)
+  table(
+    columns: it.shares.map(share => share * 100%),
+    align: (x, y) => (if it.numeric.at(x) { right } else { left }) + (if y == 0 { bottom } else { top }),
+    inset: (x: 4pt, y: 3.2pt),
+    stroke: (x, y) => if y == 0 { (top: 0.8pt, bottom: 0.4pt) },
+    table.header(..it.columns.map(name => strong(breakable(name)))),
+    ..it.rows.flatten().map(breakable),
+    table.hline(stroke: 0.8pt),
+  )
+  if it.note != "" { block(above: 0.6em, text(size: 8.5pt, fill: soft, breakable(it.note))) }
+})
+
+#let figures(it) = block(breakable: false, width: 100%, above: 1.4em, below: 1.4em, align(center, grid(
+  columns: it.figures.map(each => each.width * 1mm),
+  column-gutter: 5mm,
+  row-gutter: 0.6em,
+  align: (x, y) => left + (if y == 0 { bottom } else { top }),
+  ..it.figures.map(each => image(bytes(each.svg), format: "svg", width: 100%, alt: each.caption)),
+  ..it.figures.map(each => caption("Figure", each.number, each.caption)),
+)))
+
+#let writers = (
+  Heading: it => heading(level: it.level)[#it.number #h(0.4em) #it.text],
+  Paragraph: it => paragraphs.at(it.style)(it.text),
+  Cited: it => par(justify: true, it.text),
+  Bullets: it => list(spacing: 0.7em, ..it.entries.map(breakable)),
+  Equation: it => pad(left: 1.5em, for line in it.lines {
+    par(hanging-indent: 2.5em, line.map(styled).join())
+  }),
+  Table: tabulated,
+  Figures: figures,
+)
+
+#block(width: 100%, stroke: (bottom: 1.2pt + accent), inset: (bottom: 8pt), {
+  par(text(font: sans, size: 15pt, weight: "bold", report.title))
+  par(text(size: 9.5pt, fill: soft, report.subtitle))
+})
+#for it in report.blocks { writers.at(it.kind)(it) }
+#if report.references.len() > 0 {
+  heading("References")
+  set text(size: 9pt)
+  enum(numbering: "[1]", spacing: 0.7em, ..report.references)
+}

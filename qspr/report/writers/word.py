@@ -1,0 +1,168 @@
+"""A Word document with real headings, captions and tables, so that parts paste into a paper."""
+
+import io
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import docx
+from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.shared import Mm, Pt, RGBColor
+
+from qspr.report import document as parts
+from qspr.report.bibliography import REFERENCES
+from qspr.report.document import printable
+from qspr.report.figures.drawing import Drawing
+from qspr.report.figures.specs import DOUBLE_COLUMN_MM, width_mm
+from qspr.report.writers.layout import column_shares, equation_runs
+
+_SERIF, _SANS = "Times New Roman", "Arial"
+# Font, size, colour, and the space before and after, in points.
+_STYLES = {
+    "Normal": (_SERIF, 10.5, "000000", 0, 6),
+    "Title": (_SANS, 17, "000000", 0, 4),
+    "Heading 1": (_SANS, 12.5, "14507A", 16, 5),
+    "Heading 2": (_SANS, 10.5, "000000", 12, 4),
+    "Caption": (_SERIF, 9, "000000", 8, 4),
+    "Verdict": (_SERIF, 10.5, "000000", 2, 8),
+    "Note": (_SERIF, 9, "505050", 3, 8),
+    "Author": (_SERIF, 10.5, "000000", 2, 6),
+    "Code": ("Courier New", 8.5, "000000", 2, 6),
+    "Equation": (_SERIF, 10.5, "000000", 2, 5),
+    "Table Text": (_SERIF, 8.5, "000000", 1.5, 1.5),
+    "Table Number": (_SERIF, 8.5, "000000", 1.5, 1.5),
+    "Reference": (_SERIF, 9, "000000", 0, 3),
+}
+_SHADES = {"Verdict": "EEF4F8", "Author": "FFF4D1", "Code": "F4F4F4"}
+
+
+def _element(tag: str, **attributes: str) -> Any:
+    return OxmlElement(tag, {qn(f"w:{name}"): value for name, value in attributes.items()})
+
+
+def _blank_file() -> Any:
+    file: Any = docx.Document()
+    page = file.sections[0]
+    page.page_width, page.page_height = Mm(210), Mm(297)
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(20)
+    for name, (font, size, colour, before, after) in _STYLES.items():
+        if name not in file.styles:
+            file.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = file.styles["Normal"]
+        style = file.styles[name]
+        if name in _SHADES:
+            shade = _element("w:shd", val="clear", fill=_SHADES[name])
+            style.element.get_or_add_pPr().append(shade)
+        style.element.get_or_add_rPr().clear()  # The template's theme fonts would win.
+        style.font.name, style.font.size = font, Pt(size)
+        style.font.color.rgb = RGBColor.from_string(colour)
+        style.font.bold, style.font.italic = font == _SANS, name == "Author"
+        spacing = style.paragraph_format
+        spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(before), Pt(after), 1
+    file.styles["Table Number"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+    for name, indent in (("Equation", 15), ("Reference", 8)):
+        hanging = file.styles[name].paragraph_format
+        hanging.left_indent, hanging.first_line_indent = Mm(indent), Mm(-8)
+    footer = page.footer.paragraphs[0]
+    footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    footer.paragraph_format.element.append(_element("w:fldSimple", instr="PAGE"))
+    return file
+
+
+def _caption(paragraph: Any, label: str, text: str) -> None:
+    paragraph.style = "Caption"
+    paragraph.add_run(f"{label}. ").bold = True
+    paragraph.add_run(printable(text))
+
+
+def _grid(file: Any, n_rows: int, shares: Sequence[float]) -> Any:
+    """The rows of a new table. None splits across pages, and the first of several repeats."""
+    grid = file.add_table(0, len(shares))
+    grid.autofit = False
+    for column, share in zip(grid.columns, shares, strict=True):
+        column.width = Mm(share * DOUBLE_COLUMN_MM)
+    rows = [grid.add_row() for _ in range(n_rows)]
+    for position, row in enumerate(file.element.body.tbl_lst[-1].tr_lst):
+        is_header = position == 0 and n_rows > 1
+        row.get_or_add_trPr().extend(map(_element, ["w:cantSplit", *["w:tblHeader"] * is_header]))
+    return rows
+
+
+def _add_table(file: Any, table: parts.Table) -> None:
+    caption = file.add_paragraph()
+    _caption(caption, f"Table {table.number}", table.title)
+    caption.paragraph_format.keep_with_next = True
+    shares, scale = column_shares(table)
+    texts = [table.columns, *([cell.text for cell in row] for row in table.rows)]
+    # Looking a style up by name for every cell would take most of the time.
+    styles = [file.styles["Table Number" if n else "Table Text"].style_id for n in table.numeric]
+    for position, row in enumerate(_grid(file, len(texts), shares)):
+        is_header, is_last = position == 0, position == len(table.rows)
+        rules = {"top": "8", "bottom": "4"} if is_header else {"bottom": "8"} if is_last else {}
+        for cell, text, style in zip(row.cells, texts[position], styles, strict=True):
+            paragraph = cell.paragraphs[0]
+            paragraph.paragraph_format.element.style = style
+            if is_header or (len(texts) <= 17 and (table.note or not is_last)):
+                paragraph.paragraph_format.keep_with_next = True
+            run = paragraph.add_run(printable(text))
+            if is_header:
+                run.bold = True
+            if scale < 1:
+                run.font.size = Pt(round(17 * scale) / 2)
+            if rules:
+                borders = _element("w:tcBorders")
+                borders.extend(_element(f"w:{s}", val="single", sz=sz) for s, sz in rules.items())
+                paragraph.paragraph_format.element.getparent().get_or_add_tcPr().append(borders)
+    file.add_paragraph(printable(table.note), "Note")
+
+
+def _add_figures(file: Any, line: parts.Figures, drawings: Mapping[str, Drawing]) -> None:
+    count = len(line.figures)
+    if count == 1:
+        places = [(file.add_paragraph(), file.add_paragraph())]
+    else:
+        (row,) = _grid(file, 1, [1.04 / count] * count)
+        places = [(cell.paragraphs[0], cell.add_paragraph()) for cell in row.cells]
+        file.add_paragraph(style="Table Text")  # Word would merge two tables that touch.
+    for figure, (picture, caption) in zip(line.figures, places, strict=True):
+        image = io.BytesIO(drawings[figure.name].saved("png"))
+        picture.add_run().add_picture(image, width=Mm(width_mm(figure.spec)))
+        picture.alignment = WD_ALIGN_PARAGRAPH.CENTER
+        picture.paragraph_format.keep_with_next = count == 1
+        _caption(caption, f"Figure {figure.number}", figure.caption)
+
+
+def write_word(document: parts.Document, drawings: Mapping[str, Drawing], path: Path) -> None:
+    file = _blank_file()
+    file.core_properties.title = printable(document.title)[:255]
+    file.core_properties.author = file.core_properties.comments = ""
+    file.add_paragraph(printable(document.title), "Title")
+    file.add_paragraph(printable(document.subtitle), "Note")
+    for block in document.blocks:
+        match block:
+            case parts.Heading(text, level, number):
+                file.add_heading(printable(f"{number}  {text}"), level)
+            case parts.Paragraph(text, style):
+                file.add_paragraph(printable(text), "Normal" if style == "body" else style.title())
+            case parts.Cited():
+                file.add_paragraph(printable(document.with_numbers(block)))
+            case parts.Bullets(entries):
+                for entry in entries:
+                    file.add_paragraph(printable(entry), "List Bullet")
+            case parts.Equation(lines):
+                for line in lines:
+                    paragraph = file.add_paragraph(style="Equation")
+                    for run in equation_runs(*line):
+                        font = paragraph.add_run(run.text).font
+                        font.italic, font.superscript = run.italic, run.raised
+            case parts.Table():
+                _add_table(file, block.for_paper())
+            case parts.Figures():
+                _add_figures(file, block, drawings)
+    if document.citations:
+        file.add_heading("References")
+        for key, position in document.citations.items():
+            file.add_paragraph(f"[{position}]\t{REFERENCES[key]}", "Reference")
+    file.save(str(path))
