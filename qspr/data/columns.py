@@ -111,4 +111,4 @@ def _is_copy(x: Floats, y: Floats) -> bool:
     if len(pair) < _FEWEST_FOR_COPY or not np.ptp(pair, axis=0).all():
         return False
     ranks = pd.DataFrame(pair).rank().to_numpy()
-    return any(abs(np.corrcoef(values.T)[0, 1]) > 0.9999 for values in (pair, ranks))
+    return any(np.abs(np.corrcoef(values.T)).min() > 0.9999 for values in (pair, ranks))
