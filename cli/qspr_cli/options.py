@@ -172,4 +172,4 @@ def with_method(settings: dict[str, Any]) -> dict[str, Any]:
     chosen = [method for method in ("ga", "exhaustive") if settings.pop(method, None)]
     if len(chosen) > 1:
         raise typer.BadParameter("Give --ga or --exhaustive, not both.")
-    return settings | {"method": method for method in chosen}
+    return settings | {"method": chosen[0]} if chosen else settings
