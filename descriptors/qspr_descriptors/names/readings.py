@@ -69,7 +69,7 @@ def _bare(text: str) -> Readings:
     # Written so, the H is as often a proton as a hexyl.
     if re.fullmatch("H-?[Mm]im|H-MIM", text):
         names.append("1-methylimidazolium")
-    return {smiles: name for name in names or [text] if (smiles := read_systematic(fold(name)))}
+    return {smiles: name for name in names or [text] if (smiles := read_systematic(name))}
 
 
 def _salts(text: str, aliases: Mapping[str, str]) -> Iterator[tuple[str, str]]:

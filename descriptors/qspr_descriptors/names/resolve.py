@@ -1,5 +1,6 @@
 """From what a chemist typed to a SMILES. A name that is in doubt is refused, never guessed."""
 
+import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 
@@ -10,6 +11,7 @@ from qspr_descriptors.names.readings import Readings, all_readings
 from qspr_descriptors.names.spelling import key, tidy, unwrap
 
 LONGEST_NAME = 300
+_SMILES_LIKE = re.compile(r"(?:\[\d*[A-Za-z][a-z]?[@H\d+-]*\]|Cl|Br|[BCNOPSFIcnops\d()=#/\\.%*-])+")
 
 
 def resolve_name(
@@ -50,7 +52,11 @@ def read_structure(
     `SCN` in an anion column are the anions, not hydrogen chloride and aminomethanethiol.
     """
     text = text.strip()
-    if text in (aliases or {}) or not structures.is_smiles(text):
+    if text in (aliases or {}):
+        return resolve_name(text, aliases, charge)
+    if not structures.is_smiles(text):
+        if _SMILES_LIKE.fullmatch(text) and not _readings(text, _alias_smiles(aliases or {})):
+            structures.standardize(text)  # Says what is wrong with it as a SMILES.
         return resolve_name(text, aliases, charge)
     bracketed = text[:1] + text[-1:] == "[]" and not set(text) & set("+-")
     if bracketed or (charge and not _of_sign({text: text}, charge)):

@@ -69,7 +69,7 @@ def substitute(head: str, parent: Parent, *, radical: bool = False) -> Chem.Mol:
         return assemble(parent, [], radical=radical, perfluoro=True)
     prefixes: list[Prefix] = []
     while head.strip("-"):
-        found, head = _next_prefixes(head, parent)
+        found, head = _next_prefixes(head, parent, first=not prefixes)
         prefixes += found
     return assemble(parent, prefixes, radical=radical)
 
@@ -81,7 +81,7 @@ def carbon_skeleton(carbons: int, *, ring: bool) -> str:
     return f"C1{'C' * (carbons - 1)}1" if ring else "C" * carbons
 
 
-def _next_prefixes(head: str, parent: Parent) -> tuple[list[Prefix], str]:
+def _next_prefixes(head: str, parent: Parent, *, first: bool) -> tuple[list[Prefix], str]:
     """The substituents of the first prefix, and the rest of the text."""
     lead = _LEAD.match(head)
     if lead is None or not (group := _GROUP.match(head, lead.end())):
@@ -89,7 +89,7 @@ def _next_prefixes(head: str, parent: Parent) -> tuple[list[Prefix], str]:
     locants = lead[1].split(",") if lead[1] else []
     times, rest = MULTIPLIERS.get(group["times"], 1), head[group.end() :]
     if group["compound"] and group["times"] not in ("bis", "tris", "tetrakis"):
-        return [_compound_prefix(lead[1] or "", group[0], parent)], rest
+        return [_compound_prefix(lead[1] or "", group[0], parent, first=first)], rest
     if not (name := group["simple"] or group["compound"]):
         if (end := closing(rest)) is None:
             raise UnreadableError
@@ -98,25 +98,28 @@ def _next_prefixes(head: str, parent: Parent) -> tuple[list[Prefix], str]:
         return [Prefix(_TRIVIAL["2-ethylhexyl"])], rest.removeprefix("hexyl")
     if locants and len(locants) != times:
         raise UnreadableError
-    smiles = _substituent(name)
+    smiles = substituent(name)
     return [Prefix(smiles, locant) for locant in locants or [""] * times], rest
 
 
-def _compound_prefix(locants: str, name: str, parent: Parent) -> Prefix:
+def _compound_prefix(locants: str, name: str, parent: Parent, *, first: bool) -> Prefix:
     """A prefix such as `2-hydroxyethyl`, whose number, without brackets, may be its own."""
     if not locants[:1].isdecimal():
         if "," in locants:
             raise UnreadableError
-        return Prefix(_substituent(name), locants)
+        return Prefix(substituent(name), locants)
     if not locants.isdecimal() or int(locants) > parent.numbered:
-        return Prefix(_substituent(f"{locants}-{name}"))
+        # In 2-methyl-4-chlorophenoxyacetate, the earlier prefix may be this one's too.
+        if parent.numbered and not first:
+            raise UnreadableError
+        return Prefix(substituent(f"{locants}-{name}"))
     site = Chem.MolFromSmiles(parent.smiles).GetAtomWithIdx(max(int(locants) - 1, 0))
-    if site.GetSymbol() == "C" and not name.endswith(("methyl", "methoxy")):
+    if site.GetSymbol() == "C" and name != "trifluoromethyl":
         raise UnreadableError
-    return Prefix(_substituent(name), locants)
+    return Prefix(substituent(name), locants)
 
 
-def _substituent(name: str) -> str:
+def substituent(name: str) -> str:
     """The SMILES of one substituent, from the atom by which it bonds."""
     name = unwrap(name).removeprefix("n-")
     if smiles := _FUNCTIONS.get(name) or _TRIVIAL.get(name):
@@ -125,17 +128,17 @@ def _substituent(name: str) -> str:
     name = re.sub("anesulfonyl$", "ylsulfonyl", name)
     for link, smiles in _LINKS.items():
         if name.endswith(link):
-            if (rest := _substituent(name.removesuffix(link))).startswith("="):
+            if (rest := substituent(name.removesuffix(link))).startswith("="):
                 raise UnreadableError
             return smiles + rest
     if name.endswith("anoyl"):
-        return _substituent("1-oxo-" + name.removesuffix("anoyl") + "yl")
+        return substituent("1-oxo-" + name.removesuffix("anoyl") + "yl")
     if name.endswith("amino"):
         head, parent = name.removesuffix("amino"), Parent("N", sites=(0, 0))
     elif not (base := _BASE.fullmatch(name)):
         raise UnreadableError
     elif base["ring"] == "benzyl":
-        return "C" + _substituent(base["head"] + "phenyl")
+        return "C" + substituent(base["head"] + "phenyl")
     elif base["ring"]:
         head, parent = base["head"], Parent("c1ccccc1", 6)
     else:

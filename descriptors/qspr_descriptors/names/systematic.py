@@ -5,11 +5,13 @@ import re
 from rdkit import Chem, rdBase
 
 from qspr_descriptors.names.assembly import Parent, Prefix, UnreadableError, attach
+from qspr_descriptors.names.spelling import fold
 from qspr_descriptors.names.substituents import (
     CARBONS,
     STEM,
     any_of,
     carbon_skeleton,
+    substituent,
     substitute,
 )
 
@@ -72,11 +74,16 @@ _BRIDGED = re.compile(
     rf"(?P<at>\d),(?P=at)'-\((?:1,(?P<front>\d+)-)?(?P<stem>{STEM})ane(?:-1,(?P<end>\d+)-)?diyl\)"
     r"bis\((?P<unit>.+ium)\)"
 )
+_ESTER = re.compile(
+    r"(?P<alkyl>\S+yl) "
+    r"(?P<acid>\S*(?:oate|acetate|formate|propionate|butyrate|nesul(?:f|ph)onate|ylphosphinate))"
+)
 _RESPELLINGS = (
     (r"(?<![\d,])[134]h-(?=imidazol|benzimidazol|pyrazol|1,2,[34]-triazol)", ""),
     (r"(?<=ol|in|an)-\d-ium", "ium"),
     (r"sulfonyl(\)*)(?:imide|amide|azanide)$", r"sulfonyl\1sulfonylimide"),
     (r"ethanol(?=amm?(?:onium|ine))", "(2-hydroxyethyl)"),
+    ("^formate$", "methanoate"),
     ("propionate", "propanoate"),
     ("butyrate", "butanoate"),
     ("(fluor|cyan)ido", r"\1o"),
@@ -88,14 +95,32 @@ _RESPELLINGS = (
 
 
 def read_systematic(name: str) -> str | None:
-    """The SMILES for a folded name, or None if the rules do not fix one."""
-    for pattern, replacement in _RESPELLINGS:
-        name = re.sub(pattern, replacement, name)
+    """The SMILES for a tidy name, or None if the rules do not fix one."""
+    ester = _ESTER.fullmatch(name.casefold())
     try:
         with rdBase.BlockLogs():
-            return str(Chem.MolToSmiles(_read(name)))
+            mol = _ester(ester) if ester else _read(_respelled(name))
+            return str(Chem.MolToSmiles(mol))
     except UnreadableError:
         return None
+
+
+def _respelled(name: str) -> str:
+    name = fold(name)
+    for pattern, replacement in _RESPELLINGS:
+        name = re.sub(pattern, replacement, name)
+    return name
+
+
+def _ester(name: re.Match[str]) -> Chem.Mol:
+    mol = Chem.RWMol(_read(_respelled(name["acid"])))
+    # A spaced "dodecyl benzenesulfonate" is as often the anion, so only carboxylates are read.
+    if not (carboxylate := mol.GetSubstructMatch(Chem.MolFromSmarts("[O-]C=O"))):
+        raise UnreadableError
+    mol.GetAtomWithIdx(carboxylate[0]).SetFormalCharge(0)
+    mol.GetAtomWithIdx(carboxylate[0]).SetNumExplicitHs(1)
+    attach(mol, carboxylate[0], substituent(fold(name["alkyl"])))
+    return mol
 
 
 def _read(name: str) -> Chem.Mol:
@@ -151,7 +176,7 @@ def _chain_parent(name: re.Match[str]) -> Parent:
 
     if name["suffix"] in ("amine", "aminium") and not name["twice"]:
         sites: tuple[int, ...] = (carbons,) * 3
-    elif carbons == 1:
+    elif carbons == 1 and not name["ending"]:
         sites = (0,) * 4
     else:
         plain = not (name["suffix"] or name["ending"] or name["bond"])

@@ -1,0 +1,1 @@
+"""NIST ThermoML files, read into tables that `describe` takes."""
