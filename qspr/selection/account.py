@@ -8,7 +8,7 @@ from qspr.selection.landscape import Terms
 from qspr.selection.plan import Plan
 from qspr.selection.problem import Problem
 from qspr.selection.quotas import STRUCTURES_PER_DESCRIPTOR, supported
-from qspr.selection.sizing import mean_squared_errors
+from qspr.selection.sizing import typical_rmse
 from qspr.statistics.collinearity import QUIK_MARGIN
 
 
@@ -50,7 +50,8 @@ def methods(plan: Plan, chosen: Terms) -> Details:
         f"{generations} generations, seed {settings.seed})."
         if generations
         else f"Descriptors were chosen from {among}, by an exhaustive search of "
-        f"{problem.quotas.allowance(size).n_subsets():,} subsets.",
+        f"{problem.quotas.allowance(size).n_subsets():,} subsets."
+        if chosen else "No descriptor was added to the forced ones.",
         _fitness(problem),
     ]
     if rules := _rules(problem):
@@ -63,9 +64,9 @@ def methods(plan: Plan, chosen: Terms) -> Details:
     if len(plan.sizes) > 1:
         units = " or ".join(dict.fromkeys(f"{trial.unit}s" for trial in plan.trials))
         sentences.append(
-            f"The size was chosen, up to {len(problem.forced) + plan.sizes[-1]}, by the error in "
+            f"The size was chosen, up to {len(problem.forced) + plan.sizes[-1]}, by the mean log error in "
             f"{len(plan.trials)} folds that left out whole {units}, with a forward and swap search "
-            "repeated in each."
+            "repeated in each; the smallest size within half a standard error of the best was taken."
         )
     cited = {"deap": generations, "quik": settings.quik, "benzene_lle": problem.turn}
     return Details(methods=sentences, citations=[key for key, used in cited.items() if used])
@@ -83,7 +84,7 @@ def notes(plan: Plan, chosen: Terms) -> list[str]:
                 f"{n} distinct {things} are too few to support {count} of the model's "
                 "descriptors; almost any would fit as well. Run validate before trusting them."
             )
-    errors = mean_squared_errors(plan.trials)
+    errors = typical_rmse(plan.trials)
     if chosen and errors[len(chosen)] >= errors[0]:
         said.append(
             "On left-out data, choosing these descriptors did no better than choosing none, so "

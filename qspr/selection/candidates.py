@@ -13,8 +13,8 @@ from qspr.data.filters import usable_descriptors
 from qspr.data.inputs import Block, Inputs
 from qspr.errors import unknown
 
-WILD_DISTANCE = 7.0
-WILD_SHARE = 0.75
+WILD_DISTANCE = 5.0
+WILD_SHARE = 0.5
 
 
 @dataclass(frozen=True, eq=False)

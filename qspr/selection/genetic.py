@@ -16,6 +16,8 @@ CROSSOVER = 0.7
 N_KEPT = 10
 _MOST_GENERATIONS = 200
 _WIDE_SHORTLIST = 64
+_FEW_STRUCTURES = 30
+_MANY_ROWS = 1000
 
 
 class _Loss(base.Fitness):  # type: ignore[misc]
@@ -72,6 +74,18 @@ def population_size(settings: SearchSettings, size: int) -> int:
     return settings.population or min(16 * size, 96)
 
 
+def _patience(landscape: Landscape, size: int) -> int:
+    """How many generations without a gain end the search.
+
+    With few structures the best subsets differ only in how they fit noise, and with many rows
+    they stand out. Between the two, local optima are many and worth escaping.
+    """
+    scorer = landscape.scorer
+    if max(source.n_structures for source in scorer.candidates.sources) < _FEW_STRUCTURES:
+        return min(size, 3)
+    return min(size, 6) * (3 if scorer.design.n_fitted < _MANY_ROWS else 1)
+
+
 def evolve(
     landscape: Landscape, allowance: Allowance, starts: Sequence[Terms], settings: SearchSettings
 ) -> Iterator[list[Terms]]:
@@ -84,7 +98,7 @@ def evolve(
     operators = _Operators(allowance, rng)
     n_places = population_size(settings, size)
     n_descents = min(max(n_places // 3, 4), 32)
-    patience = max(min(size, 6), min((settings.generations or 0) // 10, 50))
+    patience = max(_patience(landscape, size), min((settings.generations or 0) // 10, 50))
     visited: set[Terms] = set()
     population: list[Terms] = []
     children = [*starts, *(operators.fill() for _ in range(n_places))]

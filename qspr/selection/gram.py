@@ -3,8 +3,9 @@
 import numpy as np
 
 from qspr.arrays import Bools, Floats, Ints
-from qspr.selection import kernels
+from qspr.selection.press import SINGULAR
 from qspr.selection.scoring import Scorer
+from qspr.selection.sweep import best_moves
 
 _MOST_BYTES = 2**28
 _COLUMNS_AT_ONCE = 256
@@ -24,7 +25,7 @@ class Gram:
         products = self._products(np.vstack([self.basis, residual]))
         raw = self._products(np.ones((1, len(residual))), squared=True)[0]
         self.squares = raw - (products[:-1] ** 2).sum(axis=0)
-        self.floors = kernels.SINGULAR * raw / 2
+        self.floors = SINGULAR * raw / 2
         self.products = products[-1]
         self.base_rss = float(residual @ residual)
         self.kept = np.empty((min(p, max(_MOST_BYTES // (8 * max(p, 1)), _COLUMNS_AT_ONCE)), p))
@@ -75,7 +76,7 @@ class Gram:
         for part in (slice(start, start + step) for start in range(0, count, step)):
             if (self.slots[subsets[part]] < 0).any():
                 self._load(subsets[part])
-            kernels.best_moves(
+            best_moves(
                 *(subsets[part], self.kept, self.slots, self.squares, self.floors, self.products),
                 *(self.base_rss, self.scorer.candidates.edges, allowed[part], firsts[part]),
                 *(ceilings[part], moves[part]),

@@ -12,7 +12,10 @@ class BestOfSize(Record):
     q2: float
     """The fitness: cross-validated with the descriptors held fixed, so optimistic."""
     held_out_rmse: float
-    """With the search repeated in folds of new systems and new structures. It chooses the size."""
+    """The geometric mean over folds of new systems and structures, with the search repeated.
+
+    It chooses the size. It is below a pooled RMSE, so it is no estimate of accuracy.
+    """
 
 
 class Selection(Record):

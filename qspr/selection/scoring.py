@@ -8,9 +8,9 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from qspr.arrays import Bools, Floats, Ints
-from qspr.selection import kernels
 from qspr.selection.candidates import Candidates
 from qspr.selection.design import Design
+from qspr.selection.press import SINGULAR, press
 from qspr.statistics.design import independent_columns
 
 # About 30 ms of arithmetic; less does not repay handing it to a thread.
@@ -19,7 +19,7 @@ _WORK_PER_JOB = 1e8
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """Design rows by fold, laid out as `kernels.press` describes."""
+    """Design rows by fold, laid out as `press` describes."""
 
     bounds: Ints
     members: Ints
@@ -68,7 +68,7 @@ class Scorer:
         pinned = leverages[bounds[:, 1]] - leverages[bounds[:, 0]] > 0.999
         for suspect in np.flatnonzero(pinned):
             part = self.basis[:, members[bounds[suspect, 0] : bounds[suspect, 1]]]
-            pinned[suspect] = np.linalg.eigvalsh(part @ part.T)[-1] > 1 - 10 * kernels.SINGULAR
+            pinned[suspect] = np.linalg.eigvalsh(part @ part.T)[-1] > 1 - 10 * SINGULAR
         return Folds(bounds, members, pinned, repeats, float(design.scatter[rows].sum()))
 
     def errors(self, subsets: Ints, folds: Folds) -> Floats:
@@ -81,9 +81,9 @@ class Scorer:
         )
         work = len(subsets) * len(folds.members) * (len(self.basis) + subsets.shape[1] + 3) ** 2
         if (n_parts := min(len(subsets), int(work / _WORK_PER_JOB))) < 2:
-            totals: Floats = kernels.press(subsets, *fixed)
+            totals: Floats = press(subsets, *fixed)
         else:
-            jobs = (delayed(kernels.press)(s, *fixed) for s in np.array_split(subsets, n_parts))
+            jobs = (delayed(press)(s, *fixed) for s in np.array_split(subsets, n_parts))
             totals = np.concatenate(Parallel(require="sharedmem")(jobs))
         return (totals + folds.scatter) / folds.repeats
 

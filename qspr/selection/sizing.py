@@ -12,18 +12,23 @@ from qspr.selection.problem import Problem
 
 FEWEST_STRUCTURES = 5
 """A role with fewer is not left out."""
-_MANY_GROUPS = 100
-_TOLERANCE = 0.02
+_STANDARD_ERRORS = 0.5
+_LEAST_GAIN = 0.02
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """A quick search without one fold: for each size, its pick and its error on the fold."""
+    """A quick search without one fold: for each size, its pick and its MSE on the fold."""
 
     unit: str
     picks: list[Terms]
     errors: Floats
     weight: float
+
+
+def _n_folds(n_groups: int) -> int:
+    """A search misses each of a few structures, but hardly notices the loss of a third of many."""
+    return 10 if n_groups <= 25 else 5 if n_groups <= 100 else 3
 
 
 def _held_out(problem: Problem) -> list[tuple[str, Bools]]:
@@ -38,11 +43,11 @@ def _held_out(problem: Problem) -> list[tuple[str, Bools]]:
             groups.max() + 1 < FEWEST_STRUCTURES or (groups == units[first]).all()
         ):
             continue
-        n_folds = 10 if len(units) == 1 else 5 if groups.max() < _MANY_GROUPS else 3
+        n_folds = 10 if len(units) == 1 else _n_folds(groups.max() + 1)
         for fold in grouped_folds(groups, n_folds, problem.settings.seed):
             held_out.append((unit, np.bincount(fold, minlength=len(groups)) > 0))
     fitted = problem.design.origins[: problem.design.n_fitted]
-    return [(unit, rows) for unit, rows in held_out if not rows[fitted].all()]
+    return [(unit, rows) for unit, rows in held_out if not rows[fitted].all() and problem.weights[rows].any()]
 
 
 def _trial(problem: Problem, unit: str, held_out: Bools, largest: int) -> Trial:
@@ -53,7 +58,10 @@ def _trial(problem: Problem, unit: str, held_out: Bools, largest: int) -> Trial:
     errors = [scorer.errors(as_array([terms]), fold)[0] for terms in picks]
     # A fold with too few structures for a size stays with the largest model that it can fit.
     errors += errors[-1:] * (largest + 1 - len(errors))
-    return Trial(unit, picks, np.array(errors), float(problem.weights[held_out].sum()))
+    weight = float(problem.weights[held_out].sum())
+    # Exact fits must tie, and logarithms need a finite number.
+    shares = np.clip(np.array(errors) / problem.total, 1e-14, 1e14)
+    return Trial(unit, picks, shares * problem.total / weight, weight)
 
 
 def run_trials(problem: Problem, largest: int) -> list[Trial]:
@@ -62,14 +70,29 @@ def run_trials(problem: Problem, largest: int) -> list[Trial]:
     return trials
 
 
-def mean_squared_errors(trials: list[Trial]) -> Floats:
-    """For each size from 0 up. Every unit covers all rows, so the units count equally."""
-    errors: Floats = np.sum([t.errors for t in trials], axis=0) / sum(t.weight for t in trials)
-    return errors
+def _shares(trials: list[Trial]) -> Floats:
+    """Every unit's folds cover all the rows, so the units count equally."""
+    weights = np.array([trial.weight for trial in trials])
+    shares: Floats = weights / weights.sum()
+    return shares
+
+
+def pooled_rmse(trials: list[Trial]) -> Floats:
+    """For each size from 0 up."""
+    rmse: Floats = np.sqrt(_shares(trials) @ np.array([trial.errors for trial in trials]))
+    return rmse
+
+
+def typical_rmse(trials: list[Trial]) -> Floats:
+    """The geometric mean over the folds, which one wild extrapolation does not swamp."""
+    rmse: Floats = np.exp(_shares(trials) @ np.log([trial.errors for trial in trials]) / 2)
+    return rmse
 
 
 def recommended_size(trials: list[Trial], sizes: range) -> int:
-    """The smallest size whose error is about as low as the lowest."""
-    errors = mean_squared_errors(trials)
-    good_enough = errors[sizes].min() * (1 + _TOLERANCE) + 1e-12 * errors[0]
-    return next(size for size in sizes if errors[size] <= good_enough)
+    """The smallest size whose typical error is within half a standard error of the lowest."""
+    shares, logs = _shares(trials), np.log([trial.errors[sizes] for trial in trials])
+    differences = logs - logs[:, [np.argmin(shares @ logs)]]
+    excess = shares @ differences
+    noise = np.sqrt(shares**2 @ (differences - excess) ** 2)
+    return sizes[np.argmax(excess <= np.maximum(_STANDARD_ERRORS * noise, _LEAST_GAIN))]

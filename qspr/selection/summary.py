@@ -13,7 +13,7 @@ from qspr.selection.plan import Plan
 from qspr.selection.problem import Problem
 from qspr.selection.quotas import supported
 from qspr.selection.result import BestOfSize, Selection
-from qspr.selection.sizing import mean_squared_errors
+from qspr.selection.sizing import pooled_rmse, typical_rmse
 
 BREAKING_GAIN = 0.02
 RIVAL_MARGIN = 0.02
@@ -32,7 +32,7 @@ def _best_of_size(plan: Plan, terms: Terms) -> BestOfSize:
         r2=1 - unexplained,
         f=(1 / unexplained - 1) * (len(problem.y) - n_inputs - 1) / n_inputs,
         q2=problem.q2(terms),
-        held_out_rmse=np.sqrt(mean_squared_errors(plan.trials)[len(terms)]),
+        held_out_rmse=typical_rmse(plan.trials)[len(terms)],
     )
 
 
@@ -44,21 +44,21 @@ def breaking_point(by_size: list[BestOfSize]) -> int:
 
 def _size_table(plan: Plan, by_size: list[BestOfSize]) -> Table:
     units = dict.fromkeys(trial.unit for trial in plan.trials)
-    errors = [mean_squared_errors([t for t in plan.trials if t.unit == unit]) for unit in units]
+    errors = [pooled_rmse([t for t in plan.trials if t.unit == unit]) for unit in units]
     n_forced = len(plan.problem.forced)
     return Table(
         title="Best model of each size",
-        columns=["Size", "R²", "F", "Q²", *(f"RMSE, new {unit}" for unit in units), "Descriptors"],
+        columns=[*("Size", "R²", "F", "Q²", "Typical RMSE"), *(f"RMSE, new {unit}" for unit in units), "Descriptors"],
         rows=[
             [
-                *(best.size, best.r2, best.f, best.q2),
-                *(float(np.sqrt(error[best.size - n_forced])) for error in errors),
+                *(best.size, best.r2, best.f, best.q2, best.held_out_rmse),
+                *(error[best.size - n_forced] for error in errors),
                 ", ".join(best.descriptors),
             ]
             for best in by_size
         ],
         note="Q² holds the descriptors fixed and flatters the model. The RMSEs repeat the search "
-        "in every fold.",
+        "in every fold; the typical one, their geometric mean over the folds, chooses the size.",
     )
 
 
@@ -148,7 +148,7 @@ def _curves(by_size: list[BestOfSize]) -> list[Curves]:
     plots = {
         ("Breaking point", "R² and Q²"): {"R²": "r2", "Q²": "q2"},
         ("F against size", "F"): {"F": "f"},
-        ("Error with the search repeated in folds", "RMSE"): {"Held out": "held_out_rmse"},
+        ("Error with the search repeated in folds", "Typical RMSE"): {"Held out": "held_out_rmse"},
     }
     return [
         Curves(

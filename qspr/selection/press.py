@@ -1,0 +1,168 @@
+"""The compiled loop that gives exact PRESS, the cross-validated sum of squared errors.
+
+Plain loops without array expressions keep the first compilation short.
+"""
+
+import numpy as np
+from numba import njit
+
+from qspr.arrays import Bools, Floats, Ints
+
+compiled = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+SINGULAR = 1e-9
+"""A column, or a fold's training rows, must keep this share of information of its own."""
+
+
+@compiled
+def _dot(first: Floats, second: Floats, n: int) -> float:
+    total = 0.0
+    for row in range(n):
+        total += first[row] * second[row]
+    return total
+
+
+@compiled
+def _orthonormalise(q: Floats, n_base: int, n_fitted: int) -> bool:
+    """Gram-Schmidt over the fitted rows. The last of `q`, the target, is left as the residual."""
+    k = len(q) - 1
+    for a in range(n_base, k + 1):
+        column = q[a]
+        before = _dot(column, column, n_fitted)
+        for b in range(0 if a < k else n_base, a):
+            unit = q[b]
+            along = _dot(column, unit, n_fitted)
+            for row in range(len(column)):
+                column[row] -= along * unit[row]
+        if a < k:
+            after = _dot(column, column, n_fitted)
+            if not after > SINGULAR * before:
+                return False
+            scale = 1 / np.sqrt(after)
+            for row in range(len(column)):
+                column[row] *= scale
+    return True
+
+
+@compiled
+def _solve(system: Floats, n: int) -> bool:
+    """Solve in place from the upper triangle; column n holds the right side, then the answer."""
+    for i in range(n):
+        if not system[i, i] > SINGULAR:
+            return False
+        system[i, i] = 1 / system[i, i]
+        for j in range(i + 1, n):
+            ratio = system[i, j] * system[i, i]
+            for a in range(j, n + 1):
+                system[j, a] -= ratio * system[i, a]
+    for i in range(n - 1, -1, -1):
+        for j in range(i + 1, n):
+            system[i, n] -= system[i, j] * system[j, n]
+        system[i, n] *= system[i, i]
+    return True
+
+
+@compiled
+def _left_out_error(
+    q: Floats, target: Floats, n_fitted: int, bounds: Ints, members: Ints, pinned: Bools, gathered: Floats
+) -> float:
+    """Leaving out rows g moves the coefficients by (I - Qg'Qg)⁻¹Qg'r = Qg'(I - QgQg')⁻¹r.
+
+    The smaller of the two systems is solved.
+    """
+    k, probed = len(q) - 1, q.shape[1] > n_fitted
+    system, shift, complement = np.empty((k, k + 1)), np.empty(k), np.empty(n_fitted)
+    for row in range(n_fitted):
+        complement[row] = 1.0  # of the leverage
+    for a in range(k):
+        for row in range(n_fitted):
+            complement[row] -= q[a, row] * q[a, row]
+    total = 0.0
+    for fold in range(len(bounds)):
+        first, middle, last = bounds[fold, 0], bounds[fold, 1], bounds[fold, 2]
+        m = 0 if pinned[fold] else middle - first
+        if m == 1 and not probed:
+            row = members[first]
+            total += (q[k, row] / complement[row]) ** 2 if complement[row] > SINGULAR else np.inf
+            continue
+        if m > k:
+            for a in range(k + 1):
+                for i in range(m):
+                    gathered[a, i] = q[a, np.uint64(members[first + i])]
+            for a in range(k):
+                for b in range(a, k):
+                    system[a, b] = (a == b) - _dot(gathered[a], gathered[b], m)
+                system[a, k] = shift[a] = _dot(gathered[a], gathered[k], m)
+        else:
+            for i in range(m):
+                row = members[first + i]
+                system[i, i], system[i, m] = complement[row], q[k, row]
+                for j in range(i + 1, m):
+                    entry = 0.0
+                    for a in range(k):
+                        entry -= q[a, row] * q[a, members[first + j]]
+                    system[i, j] = entry
+        if not _solve(system, min(m, k)):
+            return np.inf
+
+        if m > k and not probed:
+            total += _dot(gathered[k], gathered[k], m)
+            for a in range(k):
+                total += system[a, k] * (system[a, k] + shift[a])
+        elif m and not probed:
+            for i in range(m):
+                total += system[i, m] * system[i, m]
+        else:
+            for a in range(k):
+                shift[a] = system[a, k] if m > k else 0.0
+                for i in range(0 if m > k else m):
+                    shift[a] += q[a, members[first + i]] * system[i, m]
+            for at in range(middle if probed else first, last):
+                row = members[at]
+                error = q[k, row]
+                for a in range(k):
+                    error += q[a, row] * shift[a]
+                total += (min(error, target[row]) if probed else error) ** 2
+    return total
+
+
+@compiled
+def press(
+    subsets: Ints,
+    values: Floats,
+    starts: Ints,
+    families: Ints,
+    lines: Ints,
+    factors: Floats,
+    basis: Floats,
+    base_residual: Floats,
+    target: Floats,
+    n_fitted: int,
+    bounds: Ints,
+    members: Ints,
+    pinned: Bools,
+) -> Floats:
+    """The squared error of each subset summed over the folds; infinite where any is singular.
+
+    `members[bounds[f, 0]:bounds[f, 1]]` are fold f's fitted rows, and the rest up to
+    `bounds[f, 2]` its probes. Where there are probes they alone are scored, with predictions
+    floored at zero. A pinned fold is scored without being left out.
+    """
+    n_base, n_rows = basis.shape
+    k = n_base + subsets.shape[1]
+    q, gathered = np.empty((k + 1, n_rows)), np.empty((k + 1, n_fitted))
+    totals = np.empty(len(subsets))
+    for a in range(n_base):
+        for row in range(n_rows):
+            q[a, row] = basis[a, row]
+    for s in range(len(subsets)):
+        for a in range(n_base, k):
+            candidate = subsets[s, a - n_base]
+            table, family = values[starts[candidate] :], families[candidate]
+            for row in range(n_rows):
+                q[a, row] = table[np.uint64(lines[family, row])] * factors[family, row]
+        for row in range(n_rows):
+            q[k, row] = base_residual[row]
+        totals[s] = np.inf
+        if _orthonormalise(q, n_base, n_fitted):
+            totals[s] = _left_out_error(q, target, n_fitted, bounds, members, pinned, gathered)
+    return totals
