@@ -70,7 +70,8 @@ def turning_errors(
     folds = np.empty(len(y), dtype=np.intp)
     for number, rows in enumerate(grouped_folds(groups, MOST_SINGLE_GROUPS, seed)):
         folds[rows] = number
-    moving = [i for i, name in enumerate(inputs.names) if f"{name}*".startswith(f"{condition}*")]
+    products = [name for name in inputs.candidates.names if name.startswith(f"{condition}*")]
+    moving = [inputs.names.index(name) for name in (condition, *products)]
     return TurningErrors(inputs.matrix(), moving, inputs.column(condition), y, weights, folds)
 
 

@@ -51,7 +51,8 @@ def methods(plan: Plan, chosen: Terms) -> Details:
         if generations
         else f"Descriptors were chosen from {among}, by an exhaustive search of "
         f"{problem.quotas.allowance(size).n_subsets():,} subsets."
-        if chosen else "No descriptor was added to the forced ones.",
+        if chosen
+        else "No descriptor was added to the forced ones.",
         _fitness(problem),
     ]
     if rules := _rules(problem):

@@ -63,7 +63,13 @@ def _solve(system: Floats, n: int) -> bool:
 
 @compiled
 def _left_out_error(
-    q: Floats, target: Floats, n_fitted: int, bounds: Ints, members: Ints, pinned: Bools, gathered: Floats
+    q: Floats,
+    target: Floats,
+    n_fitted: int,
+    bounds: Ints,
+    members: Ints,
+    pinned: Bools,
+    gathered: Floats,
 ) -> float:
     """Leaving out rows g moves the coefficients by (I - Qg'Qg)⁻¹Qg'r = Qg'(I - QgQg')⁻¹r.
 

@@ -47,7 +47,11 @@ def _held_out(problem: Problem) -> list[tuple[str, Bools]]:
         for fold in grouped_folds(groups, n_folds, problem.settings.seed):
             held_out.append((unit, np.bincount(fold, minlength=len(groups)) > 0))
     fitted = problem.design.origins[: problem.design.n_fitted]
-    return [(unit, rows) for unit, rows in held_out if not rows[fitted].all() and problem.weights[rows].any()]
+    return [
+        (unit, rows)
+        for unit, rows in held_out
+        if not rows[fitted].all() and problem.weights[rows].any()
+    ]
 
 
 def _trial(problem: Problem, unit: str, held_out: Bools, largest: int) -> Trial:

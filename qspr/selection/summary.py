@@ -48,7 +48,11 @@ def _size_table(plan: Plan, by_size: list[BestOfSize]) -> Table:
     n_forced = len(plan.problem.forced)
     return Table(
         title="Best model of each size",
-        columns=[*("Size", "R²", "F", "Q²", "Typical RMSE"), *(f"RMSE, new {unit}" for unit in units), "Descriptors"],
+        columns=[
+            *("Size", "R²", "F", "Q²", "Typical RMSE"),
+            *(f"RMSE, new {unit}" for unit in units),
+            "Descriptors",
+        ],
         rows=[
             [
                 *(best.size, best.r2, best.f, best.q2, best.held_out_rmse),

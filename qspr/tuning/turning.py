@@ -18,14 +18,15 @@ _QUANTILES = np.linspace(0.05, 0.85, 17)
 _NAMES = {"origin": "a line to the origin", "hinge": "a free hinge"}
 
 
-def candidate_points(x: Floats) -> list[float]:
+def candidate_points(x: Floats, fewest_above: int) -> list[float]:
     """Round values through the range of x, each with distinct values of x above it."""
     distinct = np.unique(x)
     if len(distinct) < 3:
         return []
     decimals = 2 - int(np.floor(np.log10(np.ptp(np.quantile(distinct, [0.05, 0.85])) * 3)))
     points = np.unique(np.quantile(x, _QUANTILES, method="nearest").round(decimals))
-    inside = points[(points > distinct[0]) & (points <= distinct[-2])]
+    highest = min(distinct[-2], np.sort(x)[-min(fewest_above, len(x))])
+    inside = points[(points > distinct[0]) & (points <= highest)]
     return [float(point) for point in inside] or [float(distinct[len(distinct) // 2])]
 
 
@@ -56,7 +57,8 @@ class ChosenTurningPoint(Regressor):
     def _fit(self, inputs: Inputs, y: Floats, weights: Floats) -> Form:
         self.condition_ = turning_condition(inputs, self.condition)
         x = inputs.column(self.condition_)
-        self.points_ = candidate_points(x) if self.point == "auto" else [float(self.point)]
+        auto = self.point == "auto"
+        self.points_ = candidate_points(x, len(inputs.names) + 3) if auto else [float(self.point)]
         if not self.points_:
             raise InputError(
                 f"{self.condition_} needs three distinct values to have a turning point. "
