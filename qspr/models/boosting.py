@@ -27,7 +27,7 @@ class Boosting(Regressor):
     """
 
     complexity = 3
-    grid = {"learning_rate": (0.03, 0.06, 0.12), "max_depth": (3, 5, 7)}  # noqa: RUF012
+    grid = {"learning_rate": (0.03, 0.06, 0.12), "max_depth": (3, 5, 7)}
 
     def __init__(
         self,

@@ -38,7 +38,7 @@ class CatBoost(Regressor):
     """Only fitting needs the library: the saved model predicts without it."""
 
     complexity = 3
-    grid = {"learning_rate": (0.03, 0.06, 0.12), "max_depth": (4, 6, 8)}  # noqa: RUF012
+    grid = {"learning_rate": (0.03, 0.06, 0.12), "max_depth": (4, 6, 8)}
 
     def __init__(
         self,

@@ -23,7 +23,7 @@ class Forest(Regressor):
     """
 
     complexity = 3
-    grid = {"feature_share": (0.1, 0.33, 1.0), "min_leaf": (1, 3, 10)}  # noqa: RUF012
+    grid = {"feature_share": (0.1, 0.33, 1.0), "min_leaf": (1, 3, 10)}
 
     def __init__(
         self,

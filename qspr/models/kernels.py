@@ -12,6 +12,11 @@ from qspr.models.forms.kernel_sum import Centres, Factor, KernelSum, Term, simil
 _CELLS = 2**17
 
 
+def line_codes(*columns: Floats | Ints) -> Ints:
+    """A code from 0 up for each distinct combination of the columns' values."""
+    return np.unique(np.column_stack(columns), axis=0, return_inverse=True)[1]
+
+
 def distinct_blocks(inputs: Inputs) -> dict[str, Block]:
     """The blocks that have columns, with repeated conditions and look-alike isomers merged."""
     if not inputs.names:

@@ -67,11 +67,11 @@ class Transformed(Regressor):
     def _divisor(self, inputs: Inputs) -> str | None:
         if not self.form.endswith("ratio"):
             return None
-        numeric = numeric_conditions(inputs)
+        numeric = inputs.numeric_conditions
         if not numeric:
             raise InputError("A ratio needs a condition. Run describe again with --condition.")
         if self.condition is None and len(numeric) > 1:
-            raise InputError(f"Say which condition divides the target: {', '.join(numeric)}.")
+            raise InputError(f"Say which condition divides with --ratio-to: {', '.join(numeric)}.")
         if self.condition is not None and self.condition not in numeric:
             raise unknown("numeric condition", self.condition, numeric)
         return self.condition or numeric[0]
@@ -104,8 +104,3 @@ class Transformed(Regressor):
 
     def frozen(self) -> Regressor:
         return Transformed(self.estimator_.frozen(), self.form, self.condition)
-
-
-def numeric_conditions(inputs: Inputs) -> list[str]:
-    indicators = {name for names in inputs.categories.values() for name in names}
-    return [name for name in inputs.conditions.names if name not in indicators]

@@ -19,13 +19,16 @@ from qspr.arrays import Floats
 from qspr.data.inputs import Block, Inputs
 from qspr.models.descriptor_kinds import OTHER, kind_of
 from qspr.models.forms.kernel_sum import Factor
-from qspr.models.kernels import distinct_blocks
+from qspr.models.kernels import distinct_blocks, line_codes
 
 NOISE = 0
 """The position of the noise variance among the parameters."""
 _MOST_SINGLE_COLUMNS = 24
 _MOST_SINGLE_DESCRIPTORS = 8
 _CONDITIONS_AT_FULL_WEIGHT = 4
+_SHORTEST_SERIES = 3
+_LEAST_SERIES_SHARE = 0.25
+_MOST_SERIES_TERMS = 2
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,23 @@ def _views(
     return {view: mask * share / (variances[mask].sum() or 1) for view, mask in masks.items()}
 
 
+def _held_fixed(inputs: Inputs) -> list[str]:
+    """The conditions that most often stay put while the others are varied for one system."""
+    roles = [block.index for block in inputs.roles.values()]
+    systems = line_codes(np.zeros(len(inputs)), *roles)
+    points = np.unique(line_codes(systems, *inputs.conditions.values.T), return_index=True)[1]
+    shares: dict[str, float] = {}
+    seen = [systems[points]]
+    for name in inputs.numeric_conditions:
+        series = line_codes(systems[points], inputs.column(name)[points])
+        # A logarithm, say, gives the same series as the condition itself.
+        if not any(np.array_equal(series, earlier) for earlier in seen):
+            shares[name] = np.mean(np.bincount(series)[series] >= _SHORTEST_SERIES)
+            seen.append(series)
+    ranked = sorted(shares, key=lambda name: -shares[name])[:_MOST_SERIES_TERMS]
+    return [name for name in ranked if shares[name] >= _LEAST_SERIES_SHARE]
+
+
 class Covariance:
     """Built from scaled training inputs. Methods take the parameters as one array."""
 
@@ -82,9 +102,12 @@ class Covariance:
         if roles:
             # What no descriptor explains, a laboratory's bias included, is kept from the trend.
             self._add("each system's own", -4.0, conditions, closeness=-1.0, same=roles)
-        elif conditions:
-            # The same for one isotherm, or any series measured at almost the same settings.
-            self._add("each series' own", -4.0, conditions, closeness=6.0)
+        for name in _held_fixed(inputs):
+            # The same for one isotherm or isobar, whose rows share their errors.
+            label = f"each series at one {name}"
+            self._add(label, -4.5, conditions, closeness=0.0, same=roles)
+            if (key := f"{label}/conditions/{name}/weight") in self.priors:
+                self.priors[key] = 11.0, 2.0
         for role in roles:
             self._add_slopes(role)
 

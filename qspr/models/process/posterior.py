@@ -8,7 +8,7 @@ from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
 
 from qspr.arrays import Floats, Ints
 from qspr.models.forms.kernel_sum import Term
-from qspr.models.kernels import gram
+from qspr.models.kernels import gram, line_codes
 from qspr.models.process.covariance import NOISE, Component, Covariance
 from qspr.models.process.noise import REWEIGHTINGS, noise_variances, trust
 
@@ -117,6 +117,4 @@ class Posterior:
     def _systems(self, own: list[Component]) -> Ints:
         """Codes for the sets of rows that these terms link."""
         lines = [self.covariance.blocks[block].index for each in own for block in each.same]
-        if not lines:
-            return np.arange(len(self.y))
-        return np.unique(np.column_stack(lines), axis=0, return_inverse=True)[1]
+        return line_codes(*lines) if lines else np.arange(len(self.y))
