@@ -118,3 +118,7 @@ def test_bad_smarts_file(tmp_path, text, message):
     (tmp_path / "groups.txt").write_text(text)
     with pytest.raises(InputError, match=message):
         read_smarts(tmp_path / "groups.txt")
+
+
+def test_user_patterns_on_a_large_conjugated_ion_skip_its_resonance_forms():
+    assert count("[CH2-]" + "c1ccc(cc1)" * 30 + "C", methyl="[CH3]") == {"user_methyl": 1}

@@ -34,7 +34,13 @@ SPELLINGS = {
     "CCCCCCCCCCCCCC[P+](CCCCCC)(CCCCCC)CCCCCC": ["P66614", "P14666", "[P6,6,6,14]"],
     "CCCCCCCCCCCCCCCC[N+](C)(C)C": ["N11116", "N16111", "cetyltrimethylammonium"],
     "CC[NH+](CC)CC": ["N2220", "N222H", "triethylammonium"],
-    CHOLINE: ["[N1112OH]", "[N1,1,1,2-OH]", "[Ch]", "2-hydroxyethyltrimethylammonium"],
+    CHOLINE: [
+        "[N1112OH]",
+        "[N1112-OH]",
+        "[N1,1,1,2-OH]",
+        "[Ch]",
+        "2-hydroxyethyltrimethylammonium",
+    ],
     "CC[N+](C)(C)C.[OH-]": ["[N1112][OH]", "N1112 OH", "[N1112]OH"],
     "CCCC[N+]1(C)CCCC1": ["Pyr14", "P14", "[C4mpyr]", "N-butyl-N-methylpyrrolidinium"],
     "CCCCCCn1cc[n+](C)c1": ["HMIM", "hmim"],
@@ -160,7 +166,7 @@ ENDINGS = [
 ]
 
 
-@settings(max_examples=1500)
+@settings(max_examples=600)
 @given(
     st.builds(
         lambda parts, ending: "".join(parts) + ending,

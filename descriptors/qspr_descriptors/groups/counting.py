@@ -15,6 +15,8 @@ SCHEMES: tuple[str, ...] = ("ionic", "environment", "neutral")
 
 _USER_PREFIX = "user_"
 _MOST_RESONANCE_FORMS = 64
+# RDKit's enumeration hangs on large systems, such as a fulleride. They match as standardized.
+_MOST_CONJUGATED_BONDS = 24
 _SMARTS_LINE = re.compile(r'"?(?P<name>\w[\w -]*)"?\s*[,;\s]\s*"?(?P<smarts>[^\s"]+)"?')
 
 
@@ -127,7 +129,8 @@ def _compile(smarts: str, where: str) -> Chem.Mol:
 def _count_patterns(mol: Chem.Mol, smarts: Mapping[str, str]) -> dict[str, int]:
     """The most matches in any one resonance form, as the user may have had any in mind."""
     forms = [mol]
-    if Chem.GetFormalCharge(mol):
+    conjugated = sum(bond.GetIsConjugated() for bond in mol.GetBonds())
+    if Chem.GetFormalCharge(mol) and conjugated <= _MOST_CONJUGATED_BONDS:
         with rdBase.BlockLogs():
             forms += [
                 form

@@ -15,32 +15,43 @@ from qspr_descriptors.structures import charge
 
 Readings = dict[str, str]
 """Canonical SMILES, each with a name to show for it."""
+Aliases = Mapping[str, Mapping[str, str]]
+"""For each `spelling.key`, the user's tidy names and their SMILES."""
 
 _CHARGE_SIGN = re.compile(r"(?P<name>.+?) ?(?:\((?P<size>\d?)(?P<inner>[+-])\)|(?P<sign>[+-]))")
 _COUNTED = re.compile(r"(?:(?P<word>di|bis|tri|tris)(?P<after>.+)|(?P<before>.+)(?P<digit>[23]))")
+# An OH set apart, as in [N1112][OH] or N1112 OH, which the key would run into the cation.
+_HYDROXIDE = re.compile(r".*[) +]-?\(?oh\)?", re.IGNORECASE)
 _COUNTS = {"di": 2, "bis": 2, "2": 2, "tri": 3, "tris": 3, "3": 3}
 _SEPARATORS = " -/.·:,"
 
 
-def all_readings(text: str, aliases: Mapping[str, str]) -> Readings:
-    """The readings of a tidy name. `aliases` maps tidy names to SMILES, and overrules the rest."""
+def all_readings(text: str, aliases: Aliases) -> Readings:
+    """The readings of a tidy name. An alias overrules the rest."""
     readings = _species(text, aliases)
-    # A hydroxide is the one salt that also reads as an ion: N4444OH, but not [N1112OH].
+    if unwrap(text) != text and readings:
+        # Brackets mark one ion: [TFA] is not the acid, nor [N1112OH] a hydroxide.
+        return {smiles: name for smiles, name in readings.items() if charge(smiles)} or readings
     if not readings or (fold(text).endswith("oh") and not _alias(text, aliases)):
-        readings |= dict(_salts(unwrap(text), aliases))
+        return readings | dict(_salts(unwrap(text), aliases))
     return readings
 
 
-def _alias(text: str, aliases: Mapping[str, str]) -> Readings:
-    exact = {smiles: name for name, smiles in aliases.items() if name == text}
-    return exact or {smiles: name for name, smiles in aliases.items() if key(name) == key(text)}
+def _alias(text: str, aliases: Aliases) -> Readings:
+    """The alias spelled just so, or else all that differ from it only in case or punctuation."""
+    alike = aliases.get(key(text), {})
+    if text in alike:
+        return {alike[text]: text}
+    return {smiles: name for name, smiles in alike.items()}
 
 
-def _species(text: str, aliases: Mapping[str, str]) -> Readings:
+def _species(text: str, aliases: Aliases) -> Readings:
     """One ion or molecule, perhaps in brackets, perhaps with its charge."""
     text = unwrap(text)
+    if readings := _alias(text, aliases):
+        return readings
     if not (signed := _CHARGE_SIGN.fullmatch(text)):
-        return _alias(text, aliases) or _bare(text)
+        return _bare(text)
     name, sign = signed["name"], 1 if "+" in (signed["inner"], signed["sign"]) else -1
     if _CHARGE_SIGN.fullmatch(name):
         return {}
@@ -61,8 +72,7 @@ def _species(text: str, aliases: Mapping[str, str]) -> Readings:
 
 def _bare(text: str) -> Readings:
     names = []
-    # Two bracketed parts are a salt, which the key would hide: [N1112][OH].
-    if not re.fullmatch(r"\(.*\)[+ -]*\(?oh\)?|.*\d[ -]+oh(?<!,\d-oh)|.*\(oh\)", text, re.I):
+    if not _HYDROXIDE.fullmatch(text):
         if listed := listed_names().get(key(text)):
             return {Chem.CanonSmiles(smiles): name for smiles, name in listed.items()}
         names = spell_out(key(text))
@@ -72,7 +82,7 @@ def _bare(text: str) -> Readings:
     return {smiles: name for name in names or [text] if (smiles := read_systematic(name))}
 
 
-def _salts(text: str, aliases: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+def _salts(text: str, aliases: Aliases) -> Iterator[tuple[str, str]]:
     """Each way to cut the text into a cation and an anion, in the ratio that balances them."""
     for cut in range(1, len(text)):
         left, right = text[:cut].rstrip(_SEPARATORS), text[cut:].lstrip(_SEPARATORS)
@@ -87,7 +97,7 @@ def _salts(text: str, aliases: Mapping[str, str]) -> Iterator[tuple[str, str]]:
                 yield salt, f"{plus_name} {minus_name}"
 
 
-def _ions(text: str, sign: int, aliases: Mapping[str, str]) -> list[tuple[str, str, int | None]]:
+def _ions(text: str, sign: int, aliases: Aliases) -> list[tuple[str, str, int | None]]:
     """The SMILES, name and stated count of each ion of this sign: `[NTf2]2`, `dibromide`."""
     readings, count = _species(text, aliases), None
     if not readings and (counted := _COUNTED.fullmatch(text.casefold())):

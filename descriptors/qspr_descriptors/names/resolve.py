@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping
 from difflib import get_close_matches
+from functools import lru_cache
 
 from qspr_descriptors import structures
 from qspr_descriptors.errors import StructureError
 from qspr_descriptors.names.listed import listed_names
-from qspr_descriptors.names.readings import Readings, all_readings
+from qspr_descriptors.names.readings import Aliases, Readings, all_readings
 from qspr_descriptors.names.spelling import key, tidy, unwrap
 
 LONGEST_NAME = 300
@@ -23,7 +24,7 @@ def resolve_name(
     parts of a salt too. `charge` is the sign that the role needs. It only chooses among readings:
     a name with none of that sign is returned as it is, for the caller to report.
     """
-    readings = _readings(text, _alias_smiles(aliases or {}))
+    readings = _readings(text, aliases)
     if charge is not None:
         readings = _of_sign(readings, charge) or readings
     if len(readings) > 1:
@@ -39,7 +40,7 @@ def resolve_name(
 
 def is_name(text: str) -> bool:
     """Whether the text has at least one reading as a name, ambiguous or not."""
-    return bool(_readings(text, {}))
+    return bool(_readings(text, None))
 
 
 def read_structure(
@@ -55,20 +56,22 @@ def read_structure(
     if text in (aliases or {}):
         return resolve_name(text, aliases, charge)
     if not structures.is_smiles(text):
-        if _SMILES_LIKE.fullmatch(text) and not _readings(text, _alias_smiles(aliases or {})):
+        if _SMILES_LIKE.fullmatch(text) and not _readings(text, aliases):
             structures.standardize(text)  # Says what is wrong with it as a SMILES.
         return resolve_name(text, aliases, charge)
     bracketed = text[:1] + text[-1:] == "[]" and not set(text) & set("+-")
     if bracketed or (charge and not _of_sign({text: text}, charge)):
-        readings = _readings(text, _alias_smiles(aliases or {}))
+        readings = _readings(text, aliases)
         if readings if bracketed else _of_sign(readings, charge or 0):
             return resolve_name(text, aliases, charge)
     return text
 
 
-def _readings(text: str, aliases: Mapping[str, str]) -> Readings:
+def _readings(text: str, aliases: Mapping[str, str] | None) -> Readings:
     name = tidy(text)
-    return all_readings(name, aliases) if len(name) <= LONGEST_NAME else {}
+    if len(name) > LONGEST_NAME:
+        return {}
+    return all_readings(name, _indexed(tuple((aliases or {}).items())))
 
 
 def _of_sign(readings: Readings, charge: int) -> Readings:
@@ -78,14 +81,16 @@ def _of_sign(readings: Readings, charge: int) -> Readings:
     return {smiles: name for smiles, name in readings.items() if fits(structures.charge(smiles))}
 
 
-def _alias_smiles(aliases: Mapping[str, str]) -> dict[str, str]:
-    resolved = {}
-    for name, meaning in aliases.items():
+@lru_cache(maxsize=4)
+def _indexed(aliases: tuple[tuple[str, str], ...]) -> Aliases:
+    index: dict[str, dict[str, str]] = {}
+    for typed, meaning in aliases:
+        name = unwrap(tidy(typed))
         try:
-            resolved[unwrap(tidy(name))] = read_structure(meaning)
+            index.setdefault(key(name), {})[name] = read_structure(meaning)
         except StructureError as error:
-            raise StructureError(f"The alias '{name}' cannot be used: {error}") from error
-    return resolved
+            raise StructureError(f"The alias '{typed}' cannot be used: {error}") from error
+    return index
 
 
 def _unknown_message(text: str) -> str:

@@ -153,7 +153,7 @@ def _chain_parent(name: re.Match[str]) -> Parent:
     carbons = CARBONS[name["stem"]]
     skeleton = carbon_skeleton(carbons, ring=bool(name["cyclo"]))
     front, bond_at, at = name["front"], name["bond_at"], name["at"]
-    if front and name["bond"] and not bond_at:
+    if front and front.isdecimal() and name["bond"] and not bond_at:
         bond_at = front
     elif front and name["suffix"] and not at:
         at = front
