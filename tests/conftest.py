@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -22,3 +23,27 @@ def shared_data():
 def private_cache(tmp_path_factory):
     """Keep the tests out of the user's own cache, unless QSPR_CACHE names one."""
     os.environ.setdefault("QSPR_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="session")
+def _fitted_study(tmp_path_factory, private_cache):
+    from qspr import Study
+    from tests.liquids import simulated_table
+
+    folder = tmp_path_factory.mktemp("fitted")
+    simulated_table().to_csv(folder / "liquids.csv", index=False)
+    study = Study(folder / "qspr-study", jobs=1)
+    study.describe(folder / "liquids.csv", target="Y", conditions=["X"], split_column="set")
+    study.select(size=2)
+    study.fit(turning_point=0.2)
+    return folder
+
+
+@pytest.fixture
+def study(_fitted_study, tmp_path, monkeypatch):
+    """A fitted study of liquids.csv (simulated), both in the working folder."""
+    from qspr import Study
+
+    shutil.copytree(_fitted_study, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    return Study(tmp_path / "qspr-study", jobs=1)

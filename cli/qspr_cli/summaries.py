@@ -58,7 +58,7 @@ def selection(out: Output, found: Selection, briefly: bool = False) -> dict[str,
         out.table(table)
     out.line(f"\nSelected: {', '.join(found.descriptors) or 'no descriptor'}", "bold")
     out.line(
-        f"Q² {fixed(found.q2)}, which the search maximised: the nested figures are the fair ones."
+        f"Q² {fixed(found.q2, 3)}, which the search maximised: the nested figures are the fair ones."
     )
     out.notes(found.details.notes)
     return found.model_dump(exclude={"details"}) | {"notes": found.details.notes}

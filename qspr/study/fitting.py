@@ -83,6 +83,7 @@ def _resolved(training: TrainingSet, fit: PlannedFit, stored: StoredSelection | 
         "features": fit.features if stored or fit.features is not None else ALL_DESCRIPTORS,
     }
     groups_of(training.inputs, update["leave_out"])
+    training.check_computed(fit.features or ())
     if fit.members:
         raise InputError("--members goes with --model consensus.")
     if fit.turning_point is None and fit.model == "mlr" and search:

@@ -44,6 +44,16 @@ class TrainingSet:
         description = folder.description()
         return cls.of(description, folder.inputs(description))
 
+    def check_computed(self, names: Sequence[str]) -> None:
+        """A 3D descriptor in a 2D study is no misspelling, so say what it really is."""
+        if names and not self.description.recipe.three_d:
+            from qspr_descriptors.families.registry import FAMILY_OF
+
+            for name in names:
+                family = FAMILY_OF.get(name.rpartition(".")[2])
+                if family and family.three_d and not self.inputs.block_of(name):
+                    raise InputError(f"{name} is a 3D descriptor. Run describe again with --3d.")
+
     def fold_count(self, unit: str, asked: int | None = None) -> int:
         n_groups = int(groups_of(self.inputs, unit).max()) + 1
         return min(asked, n_groups) if asked else standard_fold_count(n_groups)

@@ -22,6 +22,7 @@ def run_search(training: TrainingSet, settings: SearchSettings) -> StoredSelecti
     """The search runs on the study's transformed target, and by default with the study's seed."""
     described = training.description.settings
     inputs, y, weights = training.inputs, training.y, None
+    training.check_computed(settings.force)
     if "seed" not in settings.model_fields_set:
         settings = settings.model_copy(update={"seed": described.seed})
     if described.transform:

@@ -39,9 +39,7 @@ def import_files(
         f"Also in the files: {n:,} rows for --kind {shlex.quote(kind)}"
         for kind, n in found.others.items()
     )
-    out.notes(
-        f"Skipped {s.rows:,} rows of {s.file}, set {s.dataset}: {s.reason}" for s in found.skipped
-    )
+    out.notes(f"Skipped: {each}" for each in found.skipped)
     out.next(f"describe {shlex.quote(str(output))} --target COLUMN --condition COLUMN")
     return {
         "rows": len(found.table),

@@ -1,0 +1,77 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from qspr import MLR, Subset, TurningPoint
+from qspr.data.filters import dropped_descriptors
+from qspr.data.inputs import Block, Inputs
+from tests.simulated import simulated_inputs
+
+X = simulated_inputs()
+NOISE = np.random.default_rng(1).normal(scale=0.05, size=60)[X.systems]
+
+
+def test_intervals_are_clustered_by_system():
+    y = X.column("X") + X.column("anion.d0") + NOISE
+    table = Subset(MLR(), ["anion.d0"]).fit(X, y).details().tables[0]
+    model = sm.OLS(y, sm.add_constant(X.matrix(["X", "anion.d0"])))
+    expected = model.fit(cov_type="cluster", cov_kwds={"groups": X.systems}, use_t=True)
+    assert np.array([row[3:5] for row in table.rows]) == pytest.approx(expected.conf_int())
+    assert table.rows[2][2] > 1.5 * model.fit().bse[2]
+
+
+def test_estimators_work_in_a_scikit_learn_pipeline():
+    frame = pd.DataFrame(X.matrix(["X", "anion.d0"]), columns=["X", "d"])
+    y = 1 + 2 * frame["X"] - frame["d"]
+    assert cross_val_score(make_pipeline(StandardScaler(), MLR()), frame, y) == pytest.approx(1)
+    assert MLR().fit(frame, y).predict(frame[["d", "X"]]) == pytest.approx(y)
+
+
+@pytest.mark.parametrize("feature", ["anion.d0", "X*anion.d0"])
+def test_below_the_turning_point_each_system_goes_straight_to_the_origin(feature):
+    y = 0.3 + X.column("X") + 0.05 * X.column(feature) + NOISE
+    model = Subset(TurningPoint(0.3), [feature]).fit(X, y)
+    upper = X.column("X") >= 0.3
+    line = Subset(MLR(), [feature]).fit(X[upper], y[upper])
+
+    def at(x, estimator=model):
+        return estimator.predict(X.with_condition("X", np.full(len(X), x)))
+
+    assert at(0.8) == pytest.approx(at(0.8, line))
+    assert at(0.1) == pytest.approx(at(0.3, line) / 3)
+    assert not at(0.0).any()
+
+
+def test_the_origin_form_is_never_negative_and_the_hinge_is_free():
+    y = X.column("anion.d0") + 3 * np.minimum(X.column("X") - 0.4, 0)
+    assert Subset(TurningPoint(0.4), ["anion.d0"]).fit(X, y).predict(X).min() == 0
+    hinge = Subset(TurningPoint(0.4, shape="hinge"), ["anion.d0"]).fit(X, y)
+    assert hinge.predict(X) == pytest.approx(y)
+
+
+def test_the_filter_looks_only_at_the_rows_that_it_is_given():
+    line = np.arange(8.0)
+    columns = {
+        "good": line,
+        "twin": 3 - 2 * line,
+        "rare": line == 2,
+        "flat": line == 7,
+        "gap": np.where(line == 1, np.nan, line),
+        "gap in test": np.where(line == 7, np.nan, line**2),
+    }
+    empty = Block.of_rows({}, 8)
+    inputs = Inputs(empty, empty, {"ion": Block.of_rows(columns, 8)}, np.arange(8))
+    expected = {
+        "twin": "duplicate",
+        "rare": "near-constant",
+        "flat": "constant",
+        "gap": "incomplete",
+    }
+    assert dropped_descriptors(inputs[:7]) == expected
+
+    model = Subset(MLR(), ["gap in test"]).fit(inputs[:7], line[:7] ** 2)
+    assert model.predict(inputs[7:]) == pytest.approx([9.0]), "the training median stands in"

@@ -1,0 +1,82 @@
+"""The known answers on real benzene tie-lines."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+
+from qspr import Study
+from qspr.data.expression import evaluate, parse
+from qspr.data.notation import to_text
+from qspr.statistics.scores import r2
+from sample_data.simulate_benzene import equation_25
+
+FEATURES = ["anion.HTm", "cation.BELe3"]
+
+
+@pytest.fixture(scope="module")
+def benzene(shared_data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("benzene")
+    study = Study(folder / "study")
+    settings = {"target": "Y2", "conditions": ["X2"], "split_column": "set", "three_d": True}
+    study.describe(shared_data / "benzene_lle.csv", folder / "all.csv", **settings)
+    return study, pd.read_csv(folder / "all.csv")
+
+
+def test_the_papers_equation_holds_on_our_descriptors(benzene):
+    table = benzene[1]
+    predicted = equation_25(table["X2"], table["anion.HTm"], table["cation.BELe3"])
+    assert r2(table["Y2"].to_numpy(), predicted.to_numpy()) >= 0.94
+
+
+def test_the_papers_turning_point_model(benzene, shared_data):
+    study, table = benzene
+    model = study.fit(features=FEATURES, turning_point=0.15)
+    coefficients = {row[0]: row[1] for row in model.training.details.tables[0].rows}
+    expected = {"intercept": -0.324, "X2": 0.559, "anion.HTm": 0.0098, "cation.BELe3": 0.239}
+    assert coefficients == pytest.approx(expected, rel=0.03)
+    assert model.training.scores()["test"]["rmse"] <= 0.07
+
+    predicted = model.predict(shared_data / "benzene_lle.csv")
+    printed = parse(to_text(model.equation()), table.columns)
+    by_hand = evaluate(printed, lambda name: table[name].to_numpy(), len(table))
+    assert by_hand == pytest.approx(predicted["prediction"].to_numpy(), abs=1e-4)
+    assert predicted["lower"].min() >= 0
+
+
+def test_leverage_and_residuals_are_statsmodels(benzene):
+    study, table = benzene
+    record, train = study.fit(features=FEATURES).training, (table["set"] == "train").to_numpy()
+    fit = sm.OLS(table["Y2"][train], sm.add_constant(table[["X2", *FEATURES]][train])).fit()
+    influence = fit.get_influence()
+    assert record.leverage[train] == pytest.approx(influence.hat_matrix_diag)
+    expected = np.asarray(influence.resid_studentized_internal)
+    assert record.standardised_residuals()[train] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("column", "value"),
+    [
+        ("X2", 3.0),
+        ("cation", "[Li+]"),
+        ("hydrocarbon", "OCC(O)CO"),
+        ("anion", "[O-]S(=O)(=O)c1ccc2ccc3cccc4ccc1c2c34"),
+    ],
+)
+def test_strange_rows_are_outside_the_domain(benzene, column, value):
+    study, table = benzene
+    model = study.fit(features=FEATURES, turning_point=0.15)
+    assert model.training.in_domain[~model.training.is_test].mean() >= 0.85
+    usual = {"cation": "[BMIM]", "anion": "[NTf2]", "hydrocarbon": "hexane", "X2": 0.4}
+    inside, outside = model.predict(pd.DataFrame([usual, usual | {column: value}])).itertuples()
+    assert inside.in_domain
+    assert not outside.in_domain
+    assert column in outside.note
+
+
+def test_the_default_search_gives_a_sound_model(benzene):
+    study = benzene[0]
+    study.select()
+    record = study.fit(turning_point=0.15).training
+    assert record.scores()["test"]["r2"] >= 0.8
+    assert record.predicted.min() >= 0

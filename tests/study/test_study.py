@@ -1,0 +1,138 @@
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from qspr import InputError, Predictor, Study, validate_table
+from tests.liquids import ANIONS, CATIONS, simulated_table
+
+SETTINGS = {"target": "Y", "conditions": ["X"], "split_column": "set"}
+BY_HAND = ["cation.nC", "anion.nC"]
+
+
+def test_the_targets_of_test_rows_change_nothing_that_is_fitted(tmp_path):
+    table, found = simulated_table(), []
+    changed = table.assign(Y=table["Y"].mask(table["set"] == "test", 5 - table["Y"]))
+    for name, data in {"as is": table, "changed": changed}.items():
+        study = Study(tmp_path / name, jobs=1)
+        study.describe(data, **SETTINGS)
+        selection = study.select(max_size=2)
+        models = [study.fit(turning_point="auto"), study.fit("ridge", features=["*.env_*"])]
+        validation = study.validate("mlr", shuffles=3, folds=3)
+        choices = [selection.model_dump_json(), validation.nested_q2, validation.verdict]
+        found.append((choices, pd.concat([model.predict(table) for model in models])))
+    assert found[0][0] == found[1][0]
+    pd.testing.assert_frame_equal(found[0][1], found[1][1], check_exact=True)
+
+
+def test_the_study_file_rebuilds_the_same_numbers(study, tmp_path):
+    study.fit("ridge", features=["*.env_*"], target_form="log")
+    validation = study.validate("mlr", shuffles=3)
+    study.select(size=1)
+    study.fit(name="smaller")
+    study.fit("consensus", members=["ridge", "smaller"])
+    (tmp_path / "liquids.csv").unlink()
+
+    again = Study(tmp_path / "again", jobs=1).run(study.path / "study.toml")
+    assert list(again.models) == ["mlr", "ridge", "smaller", "consensus"]
+    for name, model in again.models.items():
+        assert model.training.model_id == study.model(name).training.model_id
+    assert again.validations["mlr"].model_dump_json() == validation.model_dump_json()
+
+
+def test_new_data_make_results_stale_but_delete_no_model(study):
+    study.describe("liquids.csv", **SETTINGS)
+    assert study.model().name == "mlr", "the same data again change nothing"
+
+    study.describe(simulated_table(seed=1), **SETTINGS)
+    for step in (study.report, study.validate, study.compare, study.model):
+        with pytest.raises(InputError, match="data changed"):
+            step()
+    with pytest.raises(InputError, match="qspr select"):
+        study.fit()
+    earlier = study.model("mlr").training.model_id
+    study.fit(features=BY_HAND)
+    (kept,) = (study.path / "models" / "previous").iterdir()
+    assert Predictor.load(kept).training.model_id == earlier
+
+
+def test_a_refit_drops_the_validation_of_the_earlier_model(study):
+    study.validate(shuffles=0)
+    assert "validation = false" not in (study.path / "study.toml").read_text(encoding="utf-8")
+    study.fit(features=BY_HAND)
+    assert "validation = false" in (study.path / "study.toml").read_text(encoding="utf-8")
+
+
+def test_a_model_file_predicts_alone_and_keeps_every_row(study, tmp_path):
+    shutil.move(study.model_file("mlr"), tmp_path / "alone.qspr")
+    shutil.rmtree(study.path)
+    table = pd.DataFrame(
+        {
+            "cation": [CATIONS[1], "C1CC", "CCCCCn1cc[n+](C)c1", CATIONS[1]],
+            "anion": ANIONS[1],
+            "X": [0.5, 0.5, 0.5, 7],
+            "note": list("abcd"),
+        }
+    )
+    found = study.predict(table, model="alone.qspr")
+    assert found["input_note"].tolist() == list("abcd")
+    assert found["prediction"].isna().tolist() == [False, True, False, False]
+    assert found["in_domain"].tolist() == [True, False, True, False]
+    assert "C1CC" in found["note"][1]
+    assert "X is outside" in found["note"][3]
+    assert ANIONS[1] in found["nearest_system"][2]
+
+
+def test_a_missing_descriptor_takes_the_median_and_says_so(study):
+    study.fit(features=["anion.ATSC3m", "anion.AATS3m"])
+    (row,) = study.predict(
+        pd.DataFrame({"cation": CATIONS[:1], "anion": "[Cl-]", "X": 0.5})
+    ).itertuples()
+    assert np.isfinite(row.prediction)
+    assert not row.in_domain
+    assert "anion.AATS3m: the training median" in row.note
+
+
+def test_bounds_hold_predictions_and_intervals(study):
+    study.describe("liquids.csv", bounds=(0, 1), **SETTINGS)
+    model = study.fit(features=BY_HAND)
+    found = model.predict(pd.DataFrame({"cation": CATIONS[0], "anion": ANIONS[0], "X": [0.001, 9]}))
+    assert found["prediction"].tolist() == [0, 1]
+    assert (found["lower"].min(), found["upper"].max()) == (0, 1)
+    assert found["note"].str.contains("held at a bound").all()
+
+
+def test_compare_recommends_the_simplest_model_that_is_not_worse(study):
+    study.fit(features=["cation.nC"], name="poor")
+    good = ["X*cation.nC", "X*anion.nC", *BY_HAND]
+    study.fit(features=good, turning_point=0.2, name="good")
+    study.fit(features=[*good, "anion.nO"], turning_point=0.2, name="padded")
+    found = study.compare(on=simulated_table(seed=1))
+    by_name = {own.name: own for own in found.models}
+    assert found.recommended == "good"
+    assert by_name["poor"].worse
+    assert by_name["good"].other_table["r2"] > 0.98
+
+
+def test_a_consensus_is_the_mean_of_its_members(study):
+    other = study.fit(features=BY_HAND, name="other").training.predicted
+    mean = (study.model("mlr").training.predicted + other) / 2
+    assert study.fit("consensus").training.predicted == pytest.approx(mean)
+    assert study.validate().nested_q2["system"] > 0.8
+
+
+def test_a_leaking_split_is_scored_with_and_without_the_leaks(study):
+    table = simulated_table()
+    table.loc[[4, 5, 8], "set"] = "test"
+    study.describe(table, **SETTINGS)
+    scores = study.fit(features=BY_HAND).training.scores()
+    assert scores["test"]["n"] - scores["test_unseen"]["n"] == 3
+    rows = {row[0]: row[1] for row in study.validate(shuffles=0).external.tables[0].rows}
+    assert rows["system also in training (leaked)"] == 3
+
+
+def test_predictions_from_other_software_are_scored():
+    table = pd.DataFrame({"Observed": [3, -0.5, 2, 7], "Predicted": [2.5, 0, 2, 8]})
+    checks = {check.name: check.value for check in validate_table(table).checks}
+    assert checks["CCC"] == pytest.approx(0.97679, abs=5e-6)
