@@ -7,7 +7,7 @@ from typing import Any
 from qspr.data.expression import variables
 from qspr.data.notation import cases, to_text
 from qspr.predictor.predictor import Predictor
-from qspr.report.numbers import counted, fixed
+from qspr.report.numbers import counted, fraction
 from qspr.selection.result import Selection
 from qspr.study.results import Description
 from qspr.validation import tables
@@ -57,9 +57,7 @@ def selection(out: Output, found: Selection, briefly: bool = False) -> dict[str,
     for table in [] if briefly else found.details.tables[:2]:
         out.table(table)
     out.line(f"\nSelected: {', '.join(found.descriptors) or 'no descriptor'}", "bold")
-    out.line(
-        f"Q² {fixed(found.q2, 3)}, which the search maximised: the nested figures are the fair ones."
-    )
+    out.line(f"Q² {fraction(found.q2)}, which flatters: `fit` and `validate` give nested figures.")
     out.notes(found.details.notes)
     return found.model_dump(exclude={"details"}) | {"notes": found.details.notes}
 

@@ -95,15 +95,16 @@ class Predictor(Record):
         """The predictions alone, in the target's units and within its bounds."""
         return self._bounded(self.form(inputs))
 
-    def assess(self, inputs: Inputs, level: float = 0.95) -> Assessment:
-        raw = self.form(inputs)
+    def assess(self, inputs: Inputs, level: float = 0.95, raw: Floats | None = None) -> Assessment:
+        """`raw` is `form(inputs)`, for a caller that has it already."""
+        raw = self.form(inputs) if raw is None else raw
         raw = np.where(np.isfinite(raw), raw, np.nan)
         prediction = self._bounded(raw)
         known = self.is_measured(inputs, training_only=True)
         lower, upper = self.intervals.around(prediction, known, self.domain.is_new(inputs), level)
         if self.floor is not None:
             lower = lower.clip(min=self.floor)
-        objections = self.domain.objections(inputs, self.domain.leverage(inputs), self.recipe)
+        objections = self.domain.objections(inputs, self.recipe)
         objections.append(Remark.where(np.isnan(raw), "the model is undefined here"))
         held = Remark.where(~np.isnan(raw) & (raw != prediction), "held at a bound")
         return Assessment(
@@ -113,6 +114,9 @@ class Predictor(Record):
             in_domain=inside(objections),
             note=join_remarks([*objections, held], len(inputs)),
         )
+
+    def in_domain(self, inputs: Inputs) -> Bools:
+        return inside(self.domain.objections(inputs, self.recipe))
 
     def is_measured(self, inputs: Inputs, training_only: bool = False) -> Bools:
         """Whether each row's combination of structures is among the study's rows."""

@@ -134,7 +134,6 @@ def _package(outcome: Outcome, training: TrainingSet, inputs: Inputs) -> Predict
     terms = [name for name in form.features if name not in inputs.conditions.positions]
     domain = Domain.of(training.inputs, terms, recipe, outcome.regressors)
     predicted = form(inputs) if bounds is None else form(inputs).clip(*bounds)
-    leverage = domain.leverage(inputs)
     settings = fit.model_dump(exclude={"validation"})
     identity = json.dumps([description.data_id, settings, outcome.member_ids], sort_keys=True)
     broad = [name for role in inputs.roles for name in domain_descriptors(role)]
@@ -153,8 +152,8 @@ def _package(outcome: Outcome, training: TrainingSet, inputs: Inputs) -> Predict
         observed=dataset.y,
         is_test=description.is_test,
         predicted=predicted,
-        leverage=leverage,
-        in_domain=inside(domain.objections(inputs, leverage, recipe)),
+        leverage=domain.leverage(inputs),
+        in_domain=inside(domain.objections(inputs, recipe)),
         terms=tuple(terms),
         selection=outcome.selection,
         n_coefficients=None if outcome.regressors is None else len(outcome.regressors),

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from qspr.arrays import Bools, Floats, Ints
+from qspr.arrays import Bools, Ints
 from qspr.data.expression import Expression
 from qspr.data.inputs import Block, Inputs
 from qspr.data.record import Record
@@ -102,7 +102,7 @@ class Domain(Record):
             for role, block in inputs.roles.items()
         }
 
-    def objections(self, inputs: Inputs, leverage: Floats, recipe: Recipe) -> list[Remark]:
+    def objections(self, inputs: Inputs, recipe: Recipe) -> list[Remark]:
         """Every reason that puts a row outside."""
         remarks = []
         for name, (low, high) in self.ranges.items():
@@ -115,4 +115,7 @@ class Domain(Record):
         used = (block.keep(self.features) for block in inputs.blocks[1:])
         remarks += [_missing(block) for block in used if block.names]
         limit = self.leverage.limit
-        return [*remarks, Remark.where(leverage > limit, f"leverage is above {limit:.2g}")]
+        return [
+            *remarks,
+            Remark.where(self.leverage(inputs) > limit, f"leverage is above {limit:.2g}"),
+        ]

@@ -1,6 +1,7 @@
 """How far a structure lies from a role's training structures, whatever the model uses."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -43,11 +44,16 @@ def nearest(points: Floats, others: Floats, count: int) -> tuple[np.ndarray, Flo
     return positions, np.sqrt(squares)
 
 
+@lru_cache(2**17)  # Screening meets each structure again in every chunk.
+def _all_groups(
+    smiles: str, schemes: tuple[str, ...], smarts: tuple[tuple[str, str], ...]
+) -> tuple[str, ...]:
+    return tuple(count_groups(Chem.MolFromSmiles(smiles), schemes, dict(smarts)))
+
+
 def _groups(smiles: str, recipe: Recipe, prefixes: tuple[str, ...]) -> Iterable[str]:
-    if not prefixes:
-        return ()
-    counts = count_groups(Chem.MolFromSmiles(smiles), recipe.schemes, recipe.smarts)
-    return (name for name in counts if name.startswith(prefixes))
+    names = _all_groups(smiles, recipe.schemes, tuple(recipe.smarts.items())) if prefixes else ()
+    return (name for name in names if name.startswith(prefixes))
 
 
 class Neighbourhood(Record):

@@ -107,12 +107,15 @@ def judge(
         if test.failed:
             finding = "do about as well when shuffled among the structures, so give them no meaning"
         elif helps:
-            finding = "beat their shuffles: the signal is real"
+            proviso = ", unless they were picked for fitting these data" if held_fixed else ""
+            finding = f"beat their shuffles: the signal is real{proviso}"
         else:
             finding = f"beat their shuffles, but do not carry over to a new {test.role}"
         sentences.append(f"The {test.role} descriptors {finding} (p = {test.p:.2g}).")
 
     headline = _headline(expectations)
+    if held_fixed:
+        headline = f"With {held_fixed} taken as given, {headline[0].lower()}{headline[1:]}"
     scrambled = next((test for test in tests if test.role is None), None)
     if chance := bool(scrambled and scrambled.failed):
         headline = "This model cannot be told from chance: a scrambled target is fitted as well."

@@ -64,8 +64,7 @@ def test_leverage_and_residuals_are_statsmodels(benzene):
     ],
 )
 def test_strange_rows_are_outside_the_domain(benzene, column, value):
-    study, table = benzene
-    model = study.fit(features=FEATURES, turning_point=0.15)
+    model = benzene[0].fit(features=FEATURES, turning_point=0.15)
     assert model.training.in_domain[~model.training.is_test].mean() >= 0.85
     usual = {"cation": "[BMIM]", "anion": "[NTf2]", "hydrocarbon": "hexane", "X2": 0.4}
     inside, outside = model.predict(pd.DataFrame([usual, usual | {column: value}])).itertuples()
