@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
+from qspr.data.inputs import Inputs
 from qspr.models.details import Details
 from qspr.models.networks.family import TrainedNetwork
 from qspr.models.networks.plan import Fraction, Layers, Plan, minibatch_training
@@ -22,7 +23,7 @@ class LSTM(TrainedNetwork):
 
     grid: ClassVar[Mapping[str, Sequence[Any]]] = {
         "layers": [(16,), (64,), (64, 64)],
-        "penalty": [0.01, 0.1, 1.0],
+        "penalty": [0.003, 0.03, 0.3],
     }
 
     def __init__(
@@ -31,6 +32,7 @@ class LSTM(TrainedNetwork):
         epochs: PositiveInt | None = None,
         loss: Loss = "huber",
         penalty: NonNegativeFloat | None = None,
+        descriptor_penalty: NonNegativeFloat | None = None,
         batch_size: PositiveInt | None = None,
         learning_rate: PositiveFloat | None = None,
         decay: Decay = "cosine",
@@ -46,6 +48,7 @@ class LSTM(TrainedNetwork):
         self.epochs = epochs
         self.loss = loss
         self.penalty = penalty
+        self.descriptor_penalty = descriptor_penalty
         self.batch_size = batch_size
         self.learning_rate = learning_rate
         self.decay = decay
@@ -57,8 +60,8 @@ class LSTM(TrainedNetwork):
         self.leave_out = leave_out
         self.seed = seed
 
-    def _plan(self, n_rows: int, n_inputs: int, n_systems: int) -> Plan:
-        training = minibatch_training("adam", n_rows, self.get_params())
+    def _plan(self, inputs: Inputs) -> Plan:
+        training = minibatch_training("adam", len(inputs), self.get_params())
         return Plan(tuple(self.layers), ("lstm",) * len(self.layers), self.restarts, training)
 
     def details(self) -> Details:

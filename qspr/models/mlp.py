@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal, get_args
 
+import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
+from qspr.data.inputs import Inputs
 from qspr.errors import InputError, unknown
 from qspr.models.networks.family import TrainedNetwork
 from qspr.models.networks.plan import (
@@ -19,12 +21,31 @@ from qspr.models.networks.problem import Decay, Loss, TrainerName, Training
 
 Activation = Literal["tanh", "relu", "sigmoid", "softplus", "silu"]
 
-_MINIBATCH_SETTINGS = ("batch_size", "learning_rate", "dropout", "input_noise")
+_MINIBATCH_SETTINGS = (
+    "descriptor_penalty",
+    "batch_size",
+    "learning_rate",
+    "dropout",
+    "input_noise",
+)
 _FULL_BATCH_EPOCHS = {"lbfgs": 500, "scg": 1000, "lm": 100, "bayesian": 100}
+
+
+def _small_and_dense(inputs: Inputs) -> bool:
+    """Whether a few conditions are sampled well enough for a second-order fit to be safe."""
+    n_inputs, n_settings = len(inputs.names), len(np.unique(inputs.conditions.values, axis=0))
+    return (
+        not inputs.descriptors
+        and n_inputs <= 4
+        and 25 * n_inputs <= n_settings <= len(inputs) <= 2000
+    )
 
 
 class MLP(TrainedNetwork):
     """A feed-forward network with a linear output. A setting left as None suits the table.
+
+    The default is three 64-unit layers by Adam. A small table of up to four conditions and no
+    descriptors gets one 8-unit layer by Bayesian regularisation instead.
 
     Args:
         layers: The size of each hidden layer.
@@ -33,6 +54,8 @@ class MLP(TrainedNetwork):
             Levenberg-Marquardt, or the last with Bayesian regularisation.
         loss: Huber's, which outliers sway less, is the default of the minibatch trainers.
         penalty: Half this times the sum of squared weights is added to the summed loss.
+        descriptor_penalty: Added to `penalty` for the weights that leave descriptors, which are
+            known from far fewer structures than there are rows. For adam and momentum.
         batch_size, learning_rate, decay, dropout, input_noise: For adam and momentum. The noise
             is a standard deviation, in units of the scaled inputs.
         patience: Stop after so many epochs without improvement on the held-out rows.
@@ -42,17 +65,18 @@ class MLP(TrainedNetwork):
 
     grid: ClassVar[Mapping[str, Sequence[Any]]] = {
         "layers": [(8,), (32, 32), (64, 64, 64)],
-        "penalty": [0.01, 0.1, 1.0],
+        "penalty": [0.003, 0.03, 0.3],
     }
 
     def __init__(
         self,
         layers: Layers | None = None,
-        activation: Activation | tuple[Activation, ...] | None = None,
+        activation: Activation | tuple[Activation, ...] = "silu",
         trainer: TrainerName | None = None,
         epochs: PositiveInt | None = None,
         loss: Loss | None = None,
         penalty: NonNegativeFloat | None = None,
+        descriptor_penalty: NonNegativeFloat | None = None,
         batch_size: PositiveInt | None = None,
         learning_rate: PositiveFloat | None = None,
         decay: Decay = "cosine",
@@ -70,6 +94,7 @@ class MLP(TrainedNetwork):
         self.epochs = epochs
         self.loss = loss
         self.penalty = penalty
+        self.descriptor_penalty = descriptor_penalty
         self.batch_size = batch_size
         self.learning_rate = learning_rate
         self.decay = decay
@@ -81,10 +106,11 @@ class MLP(TrainedNetwork):
         self.leave_out = leave_out
         self.seed = seed
 
-    def _trainer(self, n_rows: int, n_inputs: int) -> TrainerName:
+    def _trainer(self, inputs: Inputs) -> TrainerName:
         stochastic = [name for name in _MINIBATCH_SETTINGS if getattr(self, name)]
         if self.trainer is None:
-            return "adam"
+            shaped = stochastic or self.layers or self.loss == "huber"
+            return "bayesian" if _small_and_dense(inputs) and not shaped else "adam"
         if self.trainer not in get_args(TrainerName):
             raise unknown("trainer", self.trainer, get_args(TrainerName))
         if stochastic and self.trainer not in MINIBATCH_TRAINERS:
@@ -95,8 +121,8 @@ class MLP(TrainedNetwork):
             raise InputError(f"The {self.trainer} trainer takes only loss=squared.")
         return self.trainer
 
-    def _kinds(self, n_layers: int, usual: Activation) -> tuple[str, ...]:
-        given = self.activation or usual
+    def _kinds(self, n_layers: int) -> tuple[str, ...]:
+        given = self.activation
         kinds = (given,) if isinstance(given, str) else tuple(given)
         for kind in kinds:
             if kind not in get_args(Activation):
@@ -108,13 +134,13 @@ class MLP(TrainedNetwork):
             )
         return kinds * (n_layers // len(kinds))
 
-    def _plan(self, n_rows: int, n_inputs: int, n_systems: int) -> Plan:
-        trainer = self._trainer(n_rows, n_inputs)
+    def _plan(self, inputs: Inputs) -> Plan:
+        trainer = self._trainer(inputs)
         if trainer in MINIBATCH_TRAINERS:
             sizes = tuple(self.layers or (64, 64, 64))
-            training = minibatch_training(trainer, n_rows, self.get_params())
-            return Plan(sizes, self._kinds(len(sizes), "silu"), self.restarts or 3, training)
+            training = minibatch_training(trainer, len(inputs), self.get_params())
+            return Plan(sizes, self._kinds(len(sizes)), self.restarts or 3, training)
         sizes = tuple(self.layers or (8,))
         usual = Training(trainer, _FULL_BATCH_EPOCHS[trainer], "squared", 0.01)
         training = with_settings(usual, self.get_params())
-        return Plan(sizes, self._kinds(len(sizes), "tanh"), self.restarts or 3, training)
+        return Plan(sizes, self._kinds(len(sizes)), self.restarts or 5, training)

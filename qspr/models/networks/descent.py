@@ -49,7 +49,7 @@ def _epoch(
     batches: Any,
     rates: Any,
     n_steps: Any,
-    penalty: Any,
+    penalties: Any,
     seed: Any,
 ) -> Any:
     def objective(vector: Any, step: Any) -> Any:
@@ -74,7 +74,7 @@ def _epoch(
     def advance(step: Any, carried: Any) -> Any:
         (vector, memory), squares = carried
         gradient, square = jax.grad(objective, has_aux=True)(vector, step)
-        direction, memory = _DIRECTIONS[trainer].update(gradient + penalty * vector, memory)
+        direction, memory = _DIRECTIONS[trainer].update(gradient + penalties * vector, memory)
         return (vector - rates[step] * direction, memory), squares + square
 
     return jax.lax.fori_loop(0, n_steps, advance, (state, np.float32(0)))
@@ -90,6 +90,7 @@ def descend(problem: Problem, watch: Watch) -> None:
     # Both trainers start from zeros; making them with JAX would compile more code.
     shapes = jax.eval_shape(_DIRECTIONS[training.trainer].init, vector)
     state = jax.device_put((vector, jax.tree.map(lambda a: np.zeros(a.shape, a.dtype), shapes)))
+    penalties = jax.device_put((problem.penalties / n_rows).astype(np.float32))
     for epoch in range(training.epochs):
         progress = (epoch + np.arange(0.5, room) / n_steps) / training.epochs
         state, squares = _epoch(
@@ -103,7 +104,7 @@ def descend(problem: Problem, watch: Watch) -> None:
             np.resize(rng.permutation(n_rows).astype(np.int32), (room, batch_size)),
             learning_rates(training, progress).astype(np.float32),
             n_steps,
-            np.float32(training.penalty / n_rows),
+            penalties,
             rng.integers(2**31, dtype=np.int32),
         )
         if watch(np.asarray(state[0]), float(squares) / n_steps):

@@ -16,7 +16,6 @@ from qspr.models.scaling import METHOD, fit_scaling
 MOST_COMPONENTS = 64
 # A role's total variance, where one condition has 1: thousands of columns must not drown it.
 _PART_VARIANCE = 2.0
-_POWER = 1.0
 _NEGLIGIBLE = 1e-10
 
 
@@ -32,7 +31,6 @@ def principal_loadings(values: Floats) -> Floats:
     loadings = values.T @ vectors[:, kept] / np.sqrt(variances[kept]) if wide else vectors[:, kept]
     # The sign of an eigenvector depends on the linear algebra library.
     loadings *= np.sign(loadings[np.abs(loadings).argmax(axis=0), np.arange(len(kept))])
-    loadings *= variances[kept] ** ((_POWER - 1) / 2)
     total = ((values @ loadings) ** 2).sum() / len(values)
     scaled: Floats = loadings * np.sqrt(_PART_VARIANCE / max(total, _NEGLIGIBLE))
     return scaled

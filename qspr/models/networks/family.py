@@ -27,7 +27,7 @@ _MOST_CURVE_POINTS = 300
 
 
 def _padded_width(width: int) -> int:
-    return width if width <= _WIDEST_UNPADDED else max(16, rounded_up(width, 2))
+    return width if width <= _WIDEST_UNPADDED else max(16, rounded_up(width, 1))
 
 
 class TrainedNetwork(Regressor):
@@ -40,7 +40,7 @@ class TrainedNetwork(Regressor):
     seed: int
 
     @abstractmethod
-    def _plan(self, n_rows: int, n_inputs: int, n_systems: int) -> Plan:
+    def _plan(self, inputs: Inputs) -> Plan:
         """The settings, with those left open chosen to suit the table."""
 
     def _held_out(self, inputs: Inputs, rng: np.random.Generator) -> Ints:
@@ -63,7 +63,7 @@ class TrainedNetwork(Regressor):
         self.encoding_ = Encoding.of(inputs)
         parts = self.encoding_(inputs)
         n_inputs = sum(part.shape[1] for part in parts)
-        self.plan_ = plan = self._plan(len(y), n_inputs, len(np.unique(inputs.systems)))
+        self.plan_ = plan = self._plan(inputs)
         if plan.kinds[0] != "lstm":
             parts = [np.hstack(parts)]
         widths = tuple(_padded_width(part.shape[1]) for part in parts)
@@ -76,12 +76,18 @@ class TrainedNetwork(Regressor):
         centre, self.spread_ = y.mean(), y.std()
         rows = Rows(side_by_side(parts, widths), (y - centre) / (self.spread_ or 1), weights)
         real = side_by_side([np.ones_like(part[:1]) for part in parts], widths)[0] > 0
+        penalties = np.full(architecture.n_weights, plan.training.penalty)
+        n_described = n_inputs - len(inputs.conditions.names)  # The conditions come last.
+        first_layer = architecture.unpack(np, penalties)[0][0]
+        first_layer[np.flatnonzero(real)[:n_described]] += plan.training.descriptor_penalty
 
         self.restarts_: list[Restart] = []
         networks = []
         for rng in np.random.default_rng(self.seed).spawn(plan.restarts):
             held_out = self._held_out(inputs, rng)
-            restart = train(architecture, plan.training, rows, held_out, self.patience, rng)
+            restart = train(
+                architecture, plan.training, rows, penalties, held_out, self.patience, rng
+            )
             layers = architecture.unpack(np, restart.vector)
             layers[0][0] = layers[0][0][real]
             layers[-1] = [layers[-1][0] * self.spread_, layers[-1][1] * self.spread_ + centre]

@@ -35,7 +35,8 @@ def minibatch_training(trainer: TrainerName, n_rows: int, settings: Mapping[str,
         trainer=trainer,
         epochs=max(1, round(n_steps / -(-n_rows // batch_size))),
         loss="huber",
-        penalty=0.1,
+        penalty=0.01,
+        descriptor_penalty=1.0,
         batch_size=batch_size,
         learning_rate=0.01,
     )
@@ -71,6 +72,7 @@ class Plan:
             )
         amounts = {
             "an L2 penalty": training.penalty * (training.trainer != "bayesian"),
+            "a further penalty on any descriptors' weights": training.descriptor_penalty,
             "dropout": training.dropout,
             "Gaussian noise on the scaled inputs": training.input_noise,
         }

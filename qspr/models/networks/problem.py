@@ -13,7 +13,7 @@ TrainerName = Literal["adam", "momentum", "lbfgs", "scg", "lm", "bayesian"]
 Loss = Literal["squared", "huber"]
 Decay = Literal["cosine", "exponential", "none"]
 
-HUBER_LIMIT = 0.1
+HUBER_LIMIT = 0.5
 """Where the Huber loss turns from square to straight, in standard deviations of the target."""
 
 Watch: TypeAlias = Callable[[Floats, float], bool]
@@ -42,6 +42,7 @@ class Training:
     epochs: int
     loss: Loss
     penalty: float
+    descriptor_penalty: float = 0.0
     batch_size: int = 32
     learning_rate: float = 0.01
     decay: Decay = "cosine"
@@ -51,22 +52,23 @@ class Training:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Minimise the weighted sum of losses + penalty |weights|² / 2, starting from `start`."""
+    """Minimise the weighted sum of losses + Σ penalty x weight² / 2, starting from `start`."""
 
     architecture: Architecture
     training: Training
     rows: Rows
     start: Floats
+    penalties: Floats
+    """One for each weight. They differ only for the minibatch trainers."""
     rng: np.random.Generator
 
 
 def total_loss(xp: Any, loss: Loss, errors: Any, weights: Any) -> Any:
-    """The weighted sum of e² / 2, or of the Huber loss scaled to tend to |e|."""
+    """The weighted sum of e² / 2, which in Huber's loss grows only in a line past a limit."""
     if loss == "squared":
         return (weights * errors**2).sum() / 2
-    size = xp.abs(errors)
-    inside = errors**2 / (2 * HUBER_LIMIT)
-    return (weights * xp.where(size < HUBER_LIMIT, inside, size - HUBER_LIMIT / 2)).sum()
+    within = xp.clip(errors, -HUBER_LIMIT, HUBER_LIMIT)
+    return (weights * within * (errors - within / 2)).sum()
 
 
 def rounded_up(count: int, steps_per_doubling: int) -> int:

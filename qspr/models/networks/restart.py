@@ -38,6 +38,7 @@ def train(
     architecture: Architecture,
     training: Training,
     rows: Rows,
+    penalties: Floats,
     held_out: Ints,
     patience: int | None,
     rng: np.random.Generator,
@@ -61,5 +62,5 @@ def train(
     trainer = _TRAINERS[training.trainer]
     # Second-order steps need double precision. The switch is local to this block and thread.
     with jax.enable_x64(trainer is not descend):
-        trainer(Problem(architecture, training, fitted, restart.vector, rng), watch)
+        trainer(Problem(architecture, training, fitted, restart.vector, penalties, rng), watch)
     return restart
