@@ -11,7 +11,7 @@ from qspr.report.bibliography import REFERENCES
 from qspr.report.figures.specs import Spec, is_wide
 from qspr.report.numbers import Cell, Value, column
 
-MAX_PRINTED_ROWS = 100
+_MOST_PRINTED_ROWS, _MOST_WORDY_ROWS = 100, 30
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -86,13 +86,15 @@ class Table:
 
     def for_paper(self) -> Self:
         """The table cut to a length that pages can bear."""
-        if len(self.rows) <= MAX_PRINTED_ROWS:
+        characters = sum(len(cell.text) for row in self.rows for cell in row)
+        most = _MOST_WORDY_ROWS if characters > 100 * len(self.rows) else _MOST_PRINTED_ROWS
+        if len(self.rows) <= most:
             return self
         rest = (
-            f"The first {MAX_PRINTED_ROWS} of {len(self.rows):,} rows; "
+            f"The first {most} of {len(self.rows):,} rows; "
             "the web page and the workbook hold them all."
         )
-        return replace(self, rows=self.rows[:MAX_PRINTED_ROWS], note=f"{self.note} {rest}".strip())
+        return replace(self, rows=self.rows[:most], note=f"{self.note} {rest}".strip())
 
 
 @dataclass(frozen=True)

@@ -26,8 +26,7 @@ def power_of_ten(exponent: int) -> str:
     return "10" + str(exponent).translate(_SUPERSCRIPTS)
 
 
-def fixed(value: float | None, decimals: int = DIGITS) -> str:
-    """For R², Q² and their like, whose precision does not grow as they near zero."""
+def fixed(value: float | None, decimals: int) -> str:
     if value is None or not math.isfinite(value):
         return MISSING
     if abs(value) >= 1e6:
@@ -47,6 +46,11 @@ def significant(value: float | None, digits: int = DIGITS) -> str:
     return f"{mantissa.replace('-', '−')} × {power_of_ten(int(exponent))}"
 
 
+def fraction(value: float | None) -> str:
+    """For R², Q² and their like, whose precision does not grow as they near zero."""
+    return significant(value) if value is not None and abs(value) > 1.01 else fixed(value, DIGITS)
+
+
 def as_given(value: float, digits: int = 6) -> str:
     """A number that was typed or already rounded: no digits are added, and none grouped."""
     mantissa, _, exponent = f"{value:z.{digits}g}".partition("e")
@@ -54,7 +58,7 @@ def as_given(value: float, digits: int = 6) -> str:
 
 
 def p_value(value: float | None) -> str:
-    return "< 0.001" if value is not None and value < 0.001 else fixed(value)
+    return "< 0.001" if value is not None and value < 0.001 else fraction(value)
 
 
 def counted(number: int, noun: str) -> str:
@@ -65,21 +69,10 @@ def cell(value: float | None, text: str) -> Cell:
     return Cell(text, float(value) if value is not None and math.isfinite(value) else None)
 
 
-def _shared_decimals(numbers: Sequence[float]) -> int | None:
-    """The decimals that suit a whole column, if its numbers are of one size."""
-    sizes = [abs(number) for number in numbers if number]
-    if all(size == round(size) for size in sizes):
-        return 0
-    largest = float(f"{max(sizes):.{DIGITS}g}")
-    if not 1e-3 <= largest < 1e6:
-        return None
-    decimals = max(DIGITS - 1 - math.floor(math.log10(largest)), 0)
-    return decimals if min(sizes) >= 10.0 ** (1 - decimals) else None
-
-
 def column(heading: str, values: Sequence[Value | Cell]) -> list[Cell]:
-    """A table's column, with aligned decimals where that leaves each number two digits."""
-    decimals = _shared_decimals([v for v in values if isinstance(v, float) and math.isfinite(v)])
+    """A table's column. If all its numbers are round already, none is padded with zeros."""
+    numbers = [value for value in values if isinstance(value, float) and math.isfinite(value)]
+    are_round = all(math.isclose(n, float(f"{n:.{DIGITS}g}"), rel_tol=1e-12) for n in numbers)
 
     def formatted(value: Value | Cell) -> Cell:
         if isinstance(value, Cell):
@@ -95,7 +88,10 @@ def column(heading: str, values: Sequence[Value | Cell]) -> list[Cell]:
         if isinstance(value, Integral):
             return cell(value, fixed(value, 0))
         if _FRACTION_HEADING.search(heading):
-            return cell(value, fixed(value))
-        return cell(value, significant(value) if decimals is None else fixed(value, decimals))
+            return cell(value, fraction(value))
+        if are_round and math.isfinite(value) and abs(value) < 1000:
+            return cell(value, as_given(value))
+        # Such values as a temperature in kelvin say too little without their tenths.
+        return cell(value, significant(value, DIGITS + (100 <= abs(value) < 1000)))
 
     return [formatted(value) for value in values]

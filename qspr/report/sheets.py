@@ -128,7 +128,7 @@ def _coefficients(predictor: Predictor, tree: Expression) -> Sheet:
     whole = to_text(tree).replace(to_text(terms), "S") if terms else to_text(tree)
     return Sheet(
         f"Coefficients {predictor.name}",
-        f"The model “{predictor.name}”, unrounded. S is the sum of each term times its coefficient.",
+        f"The model “{predictor.name}”, unrounded. S is the sum of coefficient × term.",
         [*rows, [], [f"{target_of(predictor)} = {whole}"]],
     )
 
@@ -141,7 +141,7 @@ def _weights(predictor: Predictor, arrays: Mapping[str, Any]) -> Sheet:
     for name, array in arrays.items():
         lines = (
             array.reshape(-1, array.shape[-1])
-            if 1 < array.ndim and array.size
+            if array.ndim > 1 and array.size
             else array.reshape(-1, 1)
         )
         rows += [[name, number, *line] for number, line in enumerate(lines.tolist(), 1)]
@@ -189,7 +189,7 @@ def sheets(findings: Findings, document: Document) -> Iterator[Sheet]:
         )
     facts = [
         f"SHA-256 of {findings.data_name}: {findings.data_checksum}",
-        f"Installed versions: {software(findings)}",
+        f"Versions: {software(findings)}",
     ]
     lines = [findings.command, *facts, "", *findings.study_toml.splitlines()]
     yield Sheet(

@@ -46,7 +46,7 @@ class Drawing:
         with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing from font")
             if self._figure is None:
-                size = width_mm(self.spec) * style.MM, 58 * style.MM
+                size = width_mm(self.spec) * style.MM, 62 * style.MM
                 self._figure = Figure(figsize=size, layout="constrained")
                 _PAINTERS[type(self.spec)](self._figure, self.spec)
             yield self._figure

@@ -59,7 +59,7 @@ def draw_grid(figure: Figure, spec: Grid) -> None:
     for i, (name, cells) in enumerate(spec.marks.items()):
         if cells:
             # In the cell's corners, clear of its value and of the other marks.
-            x, y = (np.array(cells) + (0.32 * (-1) ** i, -0.25 * (-1) ** (i // 2))).T
+            x, y = np.add(cells, (0.32 * (-1) ** i, -0.25 * (-1) ** (i // 2))).T
             size = min(3.5, y_size / 2, x_size / 2)
             (handles[name],) = axes.plot(x, y, marker=style.marker(i), ms=size, **_OVERLAY)
     style.legend_above(figure, handles)

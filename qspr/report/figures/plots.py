@@ -25,7 +25,7 @@ def _points(axes: Axes, x: Any, y: Any, series: int, crowd: int, filled: bool) -
         linestyle="none",
         marker=style.marker(series),
         markersize=size,
-        markeredgewidth=size / (12 if filled else 6),
+        markeredgewidth=size / (6 if not filled else 30 if crowd > MAX_VECTOR_POINTS else 12),
         markerfacecolor=style.colour(series) if filled else "none",
         markeredgecolor=style.INK if filled else style.colour(series),
         alpha=0.85,
@@ -43,7 +43,7 @@ def _marks(axes: Axes, marks: Mapping[str, float]) -> dict[str, Any]:
 
 def draw_scatter(figure: Figure, spec: Scatter) -> None:
     axes = figure.add_subplot()
-    figure.set_figheight(72 * style.MM)
+    figure.set_figheight(75 * style.MM)
     crowd = sum(len(cloud.x) for cloud in spec.clouds.values())
     handles = {
         name: _points(axes, cloud.x, cloud.y, i, crowd, filled=i > 0)
@@ -67,7 +67,7 @@ def draw_scatter(figure: Figure, spec: Scatter) -> None:
         else:
             axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     style.label_axes(axes, spec.x_label, spec.y_label)
-    style.legend_above(figure, handles)
+    style.legend_above(figure, handles, fewest=2)
     for legend in figure.legends:
         for handle in legend.get_lines():
             handle.set(markersize=4, markeredgewidth=0.6, rasterized=False)
@@ -101,13 +101,14 @@ def draw_curves(figure: Figure, spec: Curves) -> None:
         axes.set_yscale("log")
         style.label_log_ticks(axes.yaxis)
     style.label_axes(axes, spec.x_label, spec.y_label)
-    style.legend_above(figure, handles | _marks(axes, spec.x_marks))
+    handles |= _marks(axes, spec.x_marks)
+    style.legend_above(figure, handles, fewest=2)
 
 
 def draw_histogram(figure: Figure, spec: Histogram) -> None:
     axes = figure.add_subplot()
     samples = {name: values[np.isfinite(values)] for name, values in spec.samples.items()}
-    pooled = np.concatenate([*samples.values(), list(spec.x_marks.values())])
+    pooled = np.concatenate([*samples.values()])
     edges = np.histogram_bin_edges(pooled, int(np.clip(1.5 * np.sqrt(len(pooled)), 6, 40)))
     handles: dict[str, Any] = {}
     for i, (name, values) in enumerate(samples.items()):
@@ -118,7 +119,7 @@ def draw_histogram(figure: Figure, spec: Histogram) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     style.label_axes(axes, spec.x_label, spec.y_label)
-    style.legend_above(figure, handles | _marks(axes, spec.x_marks))
+    style.legend_above(figure, handles, fewest=2)
 
 
 def draw_bars(figure: Figure, spec: Bars) -> None:
@@ -145,4 +146,4 @@ def draw_bars(figure: Figure, spec: Bars) -> None:
     axes.set_ylim(groups - 0.4, -0.6)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.set_xlabel(style.wrapped(spec.value_label, 30))
-    style.legend_above(figure, handles if len(handles) > 1 else {})
+    style.legend_above(figure, handles, fewest=2)

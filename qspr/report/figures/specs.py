@@ -1,7 +1,7 @@
 """What a figure shows, with nothing of how it is drawn."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from qspr.arrays import Floats
 from qspr.models.details import Bars, Curves, Grid, Surface
@@ -38,7 +38,6 @@ class Histogram:
     x_label: str
     y_label: str
     samples: Mapping[str, Floats]
-    x_marks: Mapping[str, float] = field(default_factory=dict)
     note: str = ""
 
 

@@ -9,13 +9,14 @@ from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from rdkit import Chem
+from rdkit.Chem import rdCoordGen
 from rdkit.Chem.Draw import rdMolDraw2D
 
 from qspr.report.figures import style
 from qspr.report.figures.specs import Structures
 
-PER_LINE = 6
-_WIDTH, _HEIGHT, _LABEL = 240, 150, 58
+_PER_LINE = 5
+_WIDTH, _HEIGHT, _LABEL = 260, 150, 52
 _CODES = {"M": Path.MOVETO, "L": Path.LINETO, "Q": Path.CURVE3, "C": Path.CURVE4}
 
 
@@ -32,18 +33,20 @@ def _drawn(smiles: str) -> list[ElementTree.Element]:
     drawer = rdMolDraw2D.MolDraw2DSVG(_WIDTH, _HEIGHT)
     options = drawer.drawOptions()
     options.useBWAtomPalette()
-    options.fixedBondLength = 30
-    options.minFontSize, options.maxFontSize = 11, 18
+    options.fixedBondLength = 28
+    options.minFontSize, options.maxFontSize = 12, 18
     options.baseFontSize = 0.75
     options.padding = 0.07
-    rdMolDraw2D.PrepareAndDrawMolecule(drawer, Chem.MolFromSmiles(smiles))
+    molecule = Chem.MolFromSmiles(smiles)
+    rdCoordGen.AddCoords(molecule)  # RDKit's default layout piles up perfluorinated chains.
+    rdMolDraw2D.PrepareAndDrawMolecule(drawer, molecule)
     drawer.FinishDrawing()
     return ElementTree.fromstring(drawer.GetDrawingText()).findall(".//{*}path")
 
 
 def draw_structures(figure: Figure, spec: Structures) -> None:
-    lines = math.ceil(len(spec.labelled_smiles) / PER_LINE)
-    width, height = PER_LINE * _WIDTH, lines * (_HEIGHT + _LABEL)
+    lines = math.ceil(len(spec.labelled_smiles) / _PER_LINE)
+    width, height = _PER_LINE * _WIDTH, lines * (_HEIGHT + _LABEL)
     figure.set_layout_engine("none")
     figure.set_figheight(figure.get_figwidth() * height / width)
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
@@ -51,12 +54,12 @@ def draw_structures(figure: Figure, spec: Structures) -> None:
     bonds: list[Path] = []
     letters: list[Path] = []
     for position, (label, smiles) in enumerate(spec.labelled_smiles):
-        line, place = divmod(position, PER_LINE)
+        line, place = divmod(position, _PER_LINE)
         left, top = place * _WIDTH, line * (_HEIGHT + _LABEL)
         for path in _drawn(smiles):
             is_line = "fill:none" in path.get("style", "")
             (bonds if is_line else letters).append(_outline(path.attrib["d"], (left, top)))
-        text = style.wrapped(label, 22)
-        axes.text(left + _WIDTH / 2, top + _HEIGHT - 4, text, ha="center", va="top", size=5.5)
+        text = style.wrapped(label, 28)
+        axes.text(left + _WIDTH / 2, top + _HEIGHT - 4, text, ha="center", va="top", size=5.8)
     axes.add_artist(PathPatch(Path.make_compound_path(*bonds), fill=False, linewidth=0.55))
     axes.add_artist(PathPatch(Path.make_compound_path(*letters), color="black", linewidth=0.08))

@@ -75,7 +75,7 @@ def shortened(text: str, width: int) -> str:
 
 def label_axes(axes: Axes, x_label: str, y_label: str) -> None:
     axes.set_xlabel(wrapped(x_label, 44))
-    axes.set_ylabel(wrapped(y_label, 36))
+    axes.set_ylabel(wrapped(y_label, 28))
 
 
 def _log_tick(value: float, position: int) -> str:
@@ -93,14 +93,14 @@ def label_log_ticks(axis: Axis) -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
-def legend_above(figure: Figure, handles: Mapping[str, Any]) -> None:
-    """A legend outside the axes, where it hides no data. The figure grows to hold it."""
-    if not handles:
+def legend_above(figure: Figure, handles: Mapping[str, Any], fewest: int = 1) -> None:
+    """A legend outside the axes, where it hides no data. Past one line, the figure grows."""
+    if len(handles) < fewest:
         return
     room = round(figure.get_figwidth() * 16)
     labels = [wrapped(name, room - 8, lines=2) for name in handles]
     lengths = [len(label) + 6 for label in labels]
     columns = len(labels) if sum(lengths) <= room else max(room // max(lengths), 1)
-    figure.legend(list(handles.values()), labels, loc="outside upper right", ncols=columns)
+    figure.legend(list(handles.values()), labels, loc="outside upper center", ncols=columns)
     lines = math.ceil(len(labels) / columns) + sum(label.count("\n") for label in labels)
-    figure.set_figheight(figure.get_figheight() + 0.14 * lines)
+    figure.set_figheight(figure.get_figheight() + 0.14 * (lines - 1))

@@ -12,7 +12,7 @@ from qspr.report.findings import Findings
 from qspr.report.numbers import Cell, as_given, cell, counted, significant
 from qspr.report.sections.model import target_of
 
-_DRAWN_IN_TEXT, _DRAWN_ON_A_PAGE, _MOST_DRAWN = 24, 48, 120
+_DRAWN_IN_TEXT, _DRAWN_ON_A_PAGE, _MOST_DRAWN = 25, 40, 145
 _MOST_CONFLICTS = 10
 
 
@@ -23,12 +23,13 @@ def by_frequency(structures: Structures) -> Ints:
 
 def extent(findings: Findings) -> str:
     audit, structures = findings.audit, findings.dataset.rows.structures
-    roles = ", ".join(f"{role}: {len(found.smiles):,}" for role, found in structures.items())
+    roles = ", ".join(f"{role} {len(found.smiles):,}" for role, found in structures.items())
+    by_role = f" Distinct structures: {roles}." if roles else ""
     test = f"{audit.n_test:,} the test set" if audit.n_test else "there is no test set"
     return (
-        f"{findings.data_name} gave {counted(audit.n_rows, 'usable row')} of "
-        f"{counted(audit.n_systems, 'system')}. {f'Distinct structures by role: {roles}. ' * bool(roles)}"
-        f"{audit.n_rows - audit.n_test:,} rows form the training set and {test}."
+        f"The file {findings.data_name} gave {counted(audit.n_rows, 'usable row')} of "
+        f"{counted(audit.n_systems, 'system')}. Of these rows, {audit.n_rows - audit.n_test:,} "
+        f"form the training set and {test}.{by_role}"
     )
 
 
@@ -56,7 +57,7 @@ def _sheet(findings: Findings, role: str, start: int, count: int) -> Figure:
     for number, at in enumerate(chosen, start + 1):
         label, smiles = structures.labels[at], structures.smiles[at]
         name = f" {label}" if label != smiles else ""
-        labelled.append((f"{number}{'*' * (at not in trained)}{name}", smiles))
+        labelled.append((f"({number}{'*' * (at not in trained)}){name}", smiles))
     total = len(structures.smiles)
     which = f", {start + 1} to {start + len(chosen)} of {total:,}" if len(chosen) < total else ""
     note = "The most measured come first."

@@ -62,8 +62,6 @@ class Diagnostics:
         predicted[~training.is_test] = training.held_out[unit].predicted
         clouds = self._clouds(training.observed, predicted, {"Left out": ~training.is_test})
         note = f"Each training row is predicted by a fit that did not see its {unit}."
-        if unit == "row":
-            note = "Each training row is predicted by a fit that did not see it."
         return self._parity(f"Parity plot for a new {unit}", clouds, note)
 
     def residuals(self, condition: str | None = None) -> Figure:

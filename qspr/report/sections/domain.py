@@ -7,7 +7,7 @@ import numpy as np
 from qspr.predictor.predictor import Predictor
 from qspr.report.document import Bullets, Heading, Paragraph, Part, Table
 from qspr.report.findings import Findings
-from qspr.report.numbers import Cell, Value, as_given, cell, counted, significant
+from qspr.report.numbers import Cell, Value, as_given, counted, significant
 from qspr.report.sections.data import row_number
 from qspr.report.sections.diagnostics import Diagnostics, conditions_of
 from qspr.statistics.scores import mae, rmse
@@ -61,25 +61,41 @@ def _outliers(predictor: Predictor) -> Iterator[Part]:
     if not len(found):
         yield Paragraph("No row has a standardised residual beyond ±3.")
         return
+    predicted, note = training.predicted.copy(), "None was removed."
+    if training.n_coefficients is None:
+        predicted[~training.is_test] = training.held_out[training.leave_out].predicted
+        note += " Training rows have their cross-validated predictions."
     named = bool(rows.structures or rows.system_names)
+    worst_first = found[np.argsort(-np.abs(residuals[found]))]
+    _, firsts, counts = np.unique(rows.systems[worst_first], return_index=True, return_counts=True)
     listed: list[list[Value | Cell]] = [
         [
-            row_number(rows.row_numbers[at]),
             rows.label(at) if named else "",
+            count if counts.max() > 1 else None,
+            row_number(rows.row_numbers[at]),
             conditions_of(predictor, at),
             "test" if training.is_test[at] else "training",
-            cell(training.observed[at], as_given(training.observed[at], 4)),
-            training.predicted[at],
+            training.observed[at],
+            predicted[at],
             residuals[at],
         ]
-        for at in found[np.argsort(-np.abs(residuals[found]))][:_MOST_OUTLIERS]
+        for at, count in zip(worst_first[np.sort(firsts)], counts[np.argsort(firsts)], strict=True)
     ]
-    more = f"; these are the worst {_MOST_OUTLIERS}" if len(found) > _MOST_OUTLIERS else ""
+    more = f", for the worst {_MOST_OUTLIERS} systems" if len(listed) > _MOST_OUTLIERS else ""
     yield Table.of(
         "Outliers",
-        ["Row", "System", "Conditions", "Set", "Observed", "Predicted", "Std. residual"],
-        listed,
-        f"Beyond ±3: {counted(len(found), 'row')}{more}. None was removed.",
+        [
+            "System",
+            "Outliers",
+            "Row",
+            "Conditions",
+            "Set",
+            "Observed",
+            "Predicted",
+            "Std. residual",
+        ],
+        listed[:_MOST_OUTLIERS],
+        f"Beyond ±3: {counted(len(found), 'row')}. Each system's worst is shown{more}. {note}",
     )
 
 

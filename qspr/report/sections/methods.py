@@ -32,7 +32,8 @@ def domain_method(predictor: Predictor) -> Details:
         "the ranges of the conditions": domain.ranges,
         "each structure's distance to the training structures": domain.roles,
     }
-    used = " and by ".join(name for name, applies in criteria.items() if applies)
+    *others, last = (name for name, applies in criteria.items() if applies)
+    used = f"{', '.join(others)} and {last}" if others else last
     sentence = f"The applicability domain was bounded by {used}."
     return Details(methods=[sentence], citations=["gramatica2007"])
 
@@ -75,7 +76,7 @@ def methods_section(findings: Findings) -> Iterator[Part]:
     yield Heading("Reproducibility")
     facts = [
         ["Data file", findings.data_name],
-        ["SHA-256 of the data", findings.data_checksum],
+        ["SHA-256", findings.data_checksum],
         ["Seed", str(findings.seed)],
         ["Versions", software(findings)],
     ]

@@ -7,7 +7,7 @@ from qspr.data.notation import cases, to_text
 from qspr.predictor.predictor import Predictor
 from qspr.report.document import Equation, Paragraph, Part, Table
 from qspr.report.findings import ReportedModel
-from qspr.report.numbers import Value, as_given, counted, fixed, significant
+from qspr.report.numbers import Value, as_given, counted, fixed, fraction, significant
 from qspr.validation.verdict import Verdict
 
 _LONGEST_EQUATION = 1500
@@ -66,12 +66,15 @@ def scores_on_test(predictor: Predictor) -> str:
     if "test" not in scores:
         return "No rows were held out as a test set."
     subsets = {"test": "", "test_unseen": " of systems that are not in training"}
-    return " ".join(
+    leaks = predictor.training.leaked.any() and "test_unseen" not in scores
+    caveat = " All are of systems that are also in training." if leaks else ""
+    said = " ".join(
         f"On the {counted(int(scores[key]['n']), 'test row')}{which}, R² is "
-        f"{fixed(scores[key]['r2'])} and RMSE is {significant(scores[key]['rmse'])}."
+        f"{fraction(scores[key]['r2'])} and RMSE is {significant(scores[key]['rmse'])}."
         for key, which in subsets.items()
         if key in scores
     )
+    return said + caveat
 
 
 def statistics(predictor: Predictor) -> Table:
@@ -91,8 +94,8 @@ def statistics(predictor: Predictor) -> Table:
     if training.n_coefficients is not None:
         fit = scores["train"]
         notes.append(
-            f"In training, adjusted R² = {fixed(fit['adjusted_r2'])}, s = {significant(fit['s'])} "
-            f"and F = {significant(fit['f'])}."
+            f"In training, adjusted R² = {fraction(fit['adjusted_r2'])}, "
+            f"s = {significant(fit['s'])} and F = {significant(fit['f'])}."
         )
     if (training.observed == 0).any():
         notes.append("AARD is undefined where an observed value is zero.")

@@ -12,7 +12,7 @@ from qspr.report.document import (
     for_author,
 )
 from qspr.report.findings import Findings
-from qspr.report.numbers import counted, fixed, p_value, significant
+from qspr.report.numbers import counted, fraction, p_value, significant
 from qspr.report.sections import data, descriptors, domain, methods, model
 from qspr.report.sections.details import methods_of, tables_of
 
@@ -26,6 +26,7 @@ def _identity(findings: Findings) -> dict[str, Fields]:
     target = model.target_of(predictor)
     others = ", ".join(each.predictor.name for each in findings.models[1:])
     form = predictor.training.settings["target_form"]
+    transformed, fitted_on = form not in ("none", None), predictor.training.fitted_at[:10]
     return {
         "QSAR identifier": {
             "QSAR identifier (title)": f"Model “{predictor.name}” of {target}.",
@@ -40,7 +41,7 @@ def _identity(findings: Findings) -> dict[str, Fields]:
             "Date of QMRF updates": for_author("dates, if any."),
             "QMRF updates": for_author("what changed, if anything."),
             "Model developers and contact details": for_author("names and addresses."),
-            "Date of model development or publication": f"Fitted on {predictor.training.fitted_at[:10]}.",
+            "Date of model development or publication": f"Fitted on {fitted_on}.",
             "References to main papers or software": for_author(
                 "the paper that reports the model."
             ),
@@ -54,7 +55,9 @@ def _identity(findings: Findings) -> dict[str, Fields]:
             "Endpoint": for_author(f"the property that {target} stands for."),
             "Comment on endpoint": for_author("anything that qualifies it."),
             "Endpoint units": for_author(f"the units of {target}."),
-            "Dependent variable": f"{target}{f', fitted in its {form} form' * (form not in ('none', None))}.",
+            "Dependent variable": f"{target}, fitted in its {form} form."
+            if transformed
+            else target,
             "Experimental protocol": for_author("how the data were measured."),
             "Endpoint data quality and variability": [
                 Bullets(data.audit_findings(findings)),
@@ -73,7 +76,8 @@ def _algorithm(findings: Findings) -> Fields:
         f"{counted(used.count(role), 'descriptor')}."
         for role, near in predictor.domain.roles.items()
     ]
-    overall = f"{counted(len(training.y), 'training row')} for {counted(len(predictor.form.features), 'input')}."
+    n_inputs = len(predictor.form.features)
+    overall = f"{counted(len(training.y), 'training row')} for {counted(n_inputs, 'input')}."
     conditions = ", ".join(inputs.conditions.names) or "none"
     return {
         "Type of model": [model.settings(predictor)],
@@ -86,7 +90,7 @@ def _algorithm(findings: Findings) -> Fields:
         if training.selection
         else "No search for a subset of descriptors was recorded for this model; see 4.2.",
         "Algorithm and descriptor generation": methods_of(findings.description),
-        "Software name and version for descriptor generation": f"Installed: {methods.software(findings)}.",
+        "Software name and version for descriptor generation": methods.software(findings),
         "Chemicals/descriptors ratio": Bullets([overall, *ratios]),
     }
 
@@ -104,10 +108,10 @@ def _domain(findings: Findings) -> Fields:
 
 
 def _availability(findings: Findings, which: str) -> Fields:
-    smiles = "SMILES, labels, " if findings.inputs.roles else ""
+    smiles = "SMILES, names and " if findings.inputs.roles else "Inputs and "
     return {
         f"Availability of the {which} set": _WORKBOOK,
-        f"Available information for the {which} set": f"Each row has its {smiles}conditions and number in the data file.",
+        f"Available information for the {which} set": f"{smiles}row numbers.",
         f"Data for each descriptor variable for the {which} set": _WORKBOOK,
         f"Data for the dependent variable for the {which} set": _WORKBOOK,
     }
@@ -120,14 +124,14 @@ def _internal(findings: Findings) -> Fields:
     one_out, many_out = [], []
     for unit, held in training.held_out.items():
         scores = held.scores(training.y)
-        figures = f"Q² = {fixed(scores['r2'])}, RMSE = {significant(scores['rmse'])}."
+        figures = f"Q² = {fraction(scores['r2'])}, RMSE = {significant(scores['rmse'])}."
         if held.n_folds == held.n_groups:
             one_out.append(f"One {unit} at a time: {figures}")
         else:
             many_out.append(f"By {unit}, in {held.n_folds} folds: {figures}")
     chance = [
-        f"{test.name}, {counted(len(test.shuffled), 'time')}: mean Q² {fixed(test.shuffled.mean())} "
-        f"against {fixed(test.real)}; p {p_value(test.p)}."
+        f"{test.name}, {counted(len(test.shuffled), 'time')}: mean Q² "
+        f"{fraction(test.shuffled.mean())} against {fraction(test.real)}; p: {p_value(test.p)}."
         for test in (validation.chance if validation else [])
     ]
     bootstrapped = (
@@ -158,7 +162,7 @@ def _internal(findings: Findings) -> Fields:
 def _external(findings: Findings) -> Fields:
     lead, audit = findings.models[0], findings.audit
     fields = _availability(findings, "external validation") | {
-        "Other information about the external validation set": f"{counted(audit.n_test, 'row')}; see 6.5.",
+        "Other information about the external validation set": "See 6.5.",
         "Experimental design of the test set": "See 4.5.",
         "Predictivity: statistics obtained by external validation": [
             Paragraph(model.scores_on_test(lead.predictor)),

@@ -23,7 +23,7 @@ from qspr.report.sections.domain import domain_section
 from qspr.report.sections.methods import methods_section
 
 _MOST_ROWS_IN_TEXT = 30
-_MOST_RESIDUAL_PLOTS = 3
+_MOST_RESIDUAL_PLOTS = 5
 
 
 def _summary(findings: Findings, plots: Diagnostics) -> Iterator[Part]:
@@ -40,7 +40,8 @@ def _summary(findings: Findings, plots: Diagnostics) -> Iterator[Part]:
     remarks = [*verdict.sentences, model.scores_on_test(predictor), *findings.warnings]
     yield Bullets(remarks if lead.validation else [*remarks, unvalidated])
     yield plots.parity()
-    yield plots.held_out_parity(max(verdict.expectations, key=lambda each: each.rmse).unit)
+    hardest = max(verdict.expectations, key=lambda each: (each.unit != "row", each.rmse))
+    yield plots.held_out_parity(hardest.unit)
 
 
 def _algorithm(findings: Findings) -> Iterator[Part]:

@@ -89,7 +89,7 @@ def _table(table: parts.Table) -> str:
     return "\n".join(
         [
             r"{\footnotesize" if scale == 1 else r"{\scriptsize",
-            rf"\begin{{longtable}}{{{columns}}}",
+            rf"\begin{{longtable}}[l]{{{columns}}}",
             rf"\caption{{{_text(table.title)}}}\label{{tab:{table.number}}}\\",
             rf"\toprule {header} \midrule \endfirsthead",
             rf"\toprule {header} \midrule \endhead",

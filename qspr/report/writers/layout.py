@@ -2,6 +2,7 @@
 
 import html
 from dataclasses import dataclass
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,11 +12,10 @@ from qspr.data.notation import Notation
 from qspr.report.document import Table, printable
 from qspr.report.numbers import as_given
 
-LINE_CHARACTERS = 112
-"""How many characters of a table's type fit across the page."""
-LONGEST_WORD = 24
+LONGEST_WORD = 34
 """Longer words, such as SMILES, may be broken anywhere."""
-_GUTTER = 3
+_LINE_WIDTH, _GUTTER = 113, 2.8  # in digits of a table's type
+_BOLD = 1.15
 
 _markup = Notation(
     variable=lambda name: f"<i>{html.escape(printable(name)).replace('-', '&#45;')}</i>",
@@ -52,6 +52,11 @@ def equation_runs(left: Expression, right: Expression, where: str) -> list[Run]:
     return [run for run in runs if run.text]
 
 
+def indented_columns(table: Table) -> list[bool]:
+    """The columns of text that follow one of numbers, and would otherwise crowd it."""
+    return [left and not own for left, own in pairwise([False, *table.numeric])]
+
+
 def column_shares(table: Table) -> tuple[list[float], float]:
     """Each column's share of the page's width, and the scale of type at which they all fit.
 
@@ -61,12 +66,27 @@ def column_shares(table: Table) -> tuple[list[float], float]:
     for position, (heading, numeric) in enumerate(zip(table.columns, table.numeric, strict=True)):
         texts = [row[position].text for row in table.rows]
         words = texts if numeric else [word for text in texts for word in text.split()]
-        longest = max([*map(len, words), *(1.15 * len(word) for word in heading.split()), 1])
-        least.append(min(longest, LONGEST_WORD) + _GUTTER)
-        most.append(max(least[-1], 1.1 * len(heading) + _GUTTER, max(map(len, texts)) + _GUTTER))
-    needed, wanted = np.array(least, dtype=float), np.array(most, dtype=float)
-    if wanted.sum() <= LINE_CHARACTERS:
-        return (wanted / wanted.sum()).tolist(), 1.0
-    spare = max(LINE_CHARACTERS - needed.sum(), 0)
-    widths = needed + spare * (wanted - needed) / max((wanted - needed).sum(), 1)
-    return (widths / widths.sum()).tolist(), min(LINE_CHARACTERS / float(widths.sum()), 1.0)
+        longest = max([*map(_width, words), *(_BOLD * _width(word) for word in heading.split()), 1])
+        least.append(min(longest, LONGEST_WORD))
+        most.append(max(least[-1], min(_BOLD * _width(heading), 16), *map(_width, texts)))
+    gutters = _GUTTER + 2 * np.array(indented_columns(table))
+    needed, wanted = least + gutters, most + gutters
+    if wanted.sum() <= _LINE_WIDTH:
+        # The eye cannot cross a page between two short columns.
+        spare = (
+            _LINE_WIDTH if wanted.sum() > 0.36 * _LINE_WIDTH else _LINE_WIDTH / 2
+        ) - wanted.sum()
+        widths = wanted + spare * np.sqrt(wanted) / np.sqrt(wanted).sum()
+    else:
+        spare = max(_LINE_WIDTH - needed.sum(), 0)
+        widths = needed + spare * (wanted - needed) / max((wanted - needed).sum(), 1)
+    full = max(float(widths.sum()), _LINE_WIDTH)
+    return (widths / full).tolist(), round(_LINE_WIDTH / full, 2)
+
+
+def _width(text: str) -> float:
+    """Roughly, in widths of a digit."""
+    return sum(
+        1.45 if c.isupper() or c in "mw%=+−×<>" else 0.65 if c in " .,()[]-fijlrt" else 1.0
+        for c in text
+    )

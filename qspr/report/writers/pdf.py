@@ -14,7 +14,7 @@ from qspr.report import document as parts
 from qspr.report.bibliography import REFERENCES
 from qspr.report.figures.drawing import Drawing
 from qspr.report.figures.specs import width_mm
-from qspr.report.writers.layout import LONGEST_WORD, column_shares, equation_runs
+from qspr.report.writers.layout import LONGEST_WORD, column_shares, equation_runs, indented_columns
 
 
 def _data(
@@ -30,7 +30,7 @@ def _data(
             shares, scale = column_shares(table)
             rows = [[cell.text for cell in row] for row in table.rows]
             layout = {"shares": shares, "scale": scale, "numeric": table.numeric}
-            return vars(table) | {"rows": rows} | layout
+            return vars(table) | layout | {"rows": rows, "indented": indented_columns(table)}
         case parts.Figures(figures):
             return {
                 "figures": [

@@ -17,7 +17,7 @@ from qspr.report.bibliography import REFERENCES
 from qspr.report.document import printable
 from qspr.report.figures.drawing import Drawing
 from qspr.report.figures.specs import DOUBLE_COLUMN_MM, width_mm
-from qspr.report.writers.layout import column_shares, equation_runs
+from qspr.report.writers.layout import column_shares, equation_runs, indented_columns
 
 _SERIF, _SANS = "Times New Roman", "Arial"
 # Font, size, colour, and the space before and after, in points.
@@ -33,6 +33,7 @@ _STYLES = {
     "Code": ("Courier New", 8.5, "000000", 2, 6),
     "Equation": (_SERIF, 10.5, "000000", 2, 5),
     "Table Text": (_SERIF, 8.5, "000000", 1.5, 1.5),
+    "Table Indented": (_SERIF, 8.5, "000000", 1.5, 1.5),
     "Table Number": (_SERIF, 8.5, "000000", 1.5, 1.5),
     "Reference": (_SERIF, 9, "000000", 0, 3),
 }
@@ -62,6 +63,7 @@ def _blank_file() -> Any:
         spacing = style.paragraph_format
         spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(before), Pt(after), 1
     file.styles["Table Number"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+    file.styles["Table Indented"].paragraph_format.left_indent = Mm(2.5)
     for name, indent in (("Equation", 15), ("Reference", 8)):
         hanging = file.styles[name].paragraph_format
         hanging.left_indent, hanging.first_line_indent = Mm(indent), Mm(-8)
@@ -97,7 +99,10 @@ def _add_table(file: Any, table: parts.Table) -> None:
     shares, scale = column_shares(table)
     texts = [table.columns, *([cell.text for cell in row] for row in table.rows)]
     # Looking a style up by name for every cell would take most of the time.
-    styles = [file.styles["Table Number" if n else "Table Text"].style_id for n in table.numeric]
+    styles = [
+        file.styles[f"Table {'Number' if numeric else 'Indented' if indented else 'Text'}"].style_id
+        for numeric, indented in zip(table.numeric, indented_columns(table), strict=True)
+    ]
     for position, row in enumerate(_grid(file, len(texts), shares)):
         is_header, is_last = position == 0, position == len(table.rows)
         rules = {"top": "8", "bottom": "4"} if is_header else {"bottom": "8"} if is_last else {}

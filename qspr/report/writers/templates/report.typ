@@ -45,7 +45,7 @@
   table(
     columns: it.shares.map(share => share * 100%),
     align: (x, y) => (if it.numeric.at(x) { right } else { left }) + (if y == 0 { bottom } else { top }),
-    inset: (x: 4pt, y: 3.2pt),
+    inset: (x, y) => (left: if it.indented.at(x) { 12pt } else { 4pt }, right: 4pt, y: 3.2pt),
     stroke: (x, y) => if y == 0 { (top: 0.8pt, bottom: 0.4pt) },
     table.header(..it.columns.map(name => strong(breakable(name)))),
     ..it.rows.flatten().map(breakable),
@@ -54,14 +54,14 @@
   if it.note != "" { block(above: 0.6em, text(size: 8.5pt, fill: soft, breakable(it.note))) }
 })
 
-#let figures(it) = block(breakable: false, width: 100%, above: 1.4em, below: 1.4em, align(center, grid(
-  columns: it.figures.map(each => each.width * 1mm),
+#let figures(it) = block(breakable: false, width: 100%, above: 1.4em, below: 1.4em, grid(
+  columns: it.figures.map(each => 1fr),
   column-gutter: 5mm,
   row-gutter: 0.6em,
-  align: (x, y) => left + (if y == 0 { bottom } else { top }),
-  ..it.figures.map(each => image(bytes(each.svg), format: "svg", width: 100%, alt: each.caption)),
-  ..it.figures.map(each => caption("Figure", each.number, each.caption)),
-)))
+  align: (x, y) => center + (if y == 0 { bottom } else { top }),
+  ..it.figures.map(each => image(bytes(each.svg), format: "svg", width: each.width * 1mm, alt: each.caption)),
+  ..it.figures.map(each => box(align(left, caption("Figure", each.number, each.caption)))),
+))
 
 #let writers = (
   Heading: it => heading(level: it.level)[#it.number #h(0.4em) #it.text],
