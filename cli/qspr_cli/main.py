@@ -7,12 +7,14 @@ import typer
 from qspr_cli.commands import (
     compare,
     describe,
+    explain,
     fit,
     importing,
     lookup,
     predict,
     report,
     run,
+    screen,
     select,
     validate,
 )
@@ -29,6 +31,8 @@ app.command()(fit.fit)
 app.command()(validate.validate)
 app.command()(compare.compare)
 app.command()(predict.predict)
+app.command()(screen.screen)
+app.command()(explain.explain)
 app.command()(report.report)
 app.command()(run.run)
 app.command("import")(importing.import_files)

@@ -1,0 +1,53 @@
+from typing import TYPE_CHECKING, Any
+
+from qspr_cli.command import command
+from qspr_cli.options import MANY, Flag, pairs
+
+if TYPE_CHECKING:
+    from qspr import Study
+    from qspr_cli.output import Output
+
+
+def gathered(values: list[str]) -> dict[str, list[str]]:
+    """NAME=VALUE pairs in which a name may come more than once."""
+    found: dict[str, list[str]] = {}
+    for name, text in (pair for value in values for pair in pairs([value]).items()):
+        found.setdefault(name, []).append(text)
+    return found
+
+
+SCREEN = {
+    "model": Flag("--model", str, "A model, its file or a study. Default: the latest.", "MODEL"),
+    "goal": Flag("--goal", str, "Rank its high (default) or low predictions first.", "max|min"),
+    "candidates": Flag(
+        "--candidates", MANY, "A role's list. Default: the study's. Repeats.", "ROLE=FILE", pairs
+    ),
+    "at": Flag(
+        "--at",
+        MANY,
+        "A structure, or a condition: T=298, T=298,313 or T=290:350:7. Default: medians. Repeats.",
+        "NAME=VALUE",
+        gathered,
+    ),
+    "maximize": Flag("--maximize", MANY, "A model that should be high. Repeats.", "MODEL"),
+    "minimize": Flag("--minimize", MANY, "A model that should be low. Repeats.", "MODEL"),
+    "limits": Flag("--limit", MANY, "Keep only those under, or with > over. Repeats.", "'MODEL<V'"),
+    "top": Flag("--top", int, "Write only so many of the best. Default: all.", "N"),
+    "experiments": Flag("--experiments", int, "How many to suggest. Default: 10.", "N"),
+    "level": Flag("--level", float, "Of the intervals. Default: 0.95.", "P"),
+    "output": Flag("--output", str, "CSV, TSV, Excel or Parquet. Default: in the study.", "FILE"),
+}
+
+
+@command(SCREEN)
+def screen(study: "Study", out: "Output", **settings: Any) -> dict[str, Any]:
+    """Rank every combination of structures, and suggest what to measure next."""
+    found = study.screen(**settings)
+    out.line(" ".join(found.details.methods))
+    for table in found.details.tables:
+        out.table(table)
+    out.line()
+    out.notes(found.details.notes)
+    out.line(f"Wrote {found.output} and {found.files[0]}", "bold")
+    out.next("explain", "shows what drives the predictions")
+    return found.model_dump(exclude={"details"}) | {"notes": found.details.notes}

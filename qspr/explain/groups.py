@@ -1,0 +1,103 @@
+"""What each functional group adds to the prediction."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from rdkit import Chem
+
+from qspr.explain.effects import Effect, changes, extremes, row_means
+from qspr.explain.subject import Subject
+from qspr.models.details import Bars, Details, Table
+from qspr_descriptors.groups.counting import count_groups, group_meaning, is_group
+
+_ROWS_PER_GROUP = 64
+_FEW_DESCRIPTORS = 30
+_FEWEST_STRUCTURES = 10
+_LEAST_Q2 = 0.5
+
+
+class Contribution(NamedTuple):
+    group: str
+    value: float
+    n_structures: int
+
+
+def group_contributions(subject: Subject, effects: Mapping[str, Effect]) -> Details:
+    """Read from the model where it counts groups; otherwise from an additive fit to its effects."""
+    details = Details()
+    for role in (role for role in subject.structures if role in effects):
+        own = [name for name in subject.descriptors if name.startswith(f"{role}.")]
+        groups = [name for name in own if is_group(name.removeprefix(f"{role}."))]
+        if groups and len(own) - len(groups) <= _FEW_DESCRIPTORS:
+            found = _by_removal(subject, role, groups)
+            how = (
+                "The mean change in the prediction that one such group makes, all else being held."
+            )
+        else:
+            found, q2 = _by_regression(subject, role, effects[role])
+            how = (
+                f"From a ridge regression of the model's effect of each {role} on its group counts "
+                f"(leave-one-out Q² {q2:.2f}): a summary of the model, not terms of it."
+            )
+        if found:
+            details += _shown(role, found, how, subject.response_name)
+    return details
+
+
+def _by_removal(subject: Subject, role: str, groups: list[str]) -> list[Contribution]:
+    """One group is taken from structures that have it, so counts stay in the model's range."""
+    rows, fewer = {}, {}
+    for name in groups:
+        counts = subject.column(name, subject.training)
+        if len(having := np.flatnonzero(counts > counts.min())):
+            rows[name] = having[:: -(-len(having) // _ROWS_PER_GROUP)]
+            fewer[name] = counts[rows[name]] - 1
+    return [
+        Contribution(
+            name.removeprefix(f"{role}."),
+            -float(row_means(change[None])[0]),
+            int((subject.spread_of(name) > 0).sum()),
+        )
+        for name, change in zip(fewer, changes(subject, rows, fewer), strict=True)
+    ]
+
+
+def _by_regression(subject: Subject, role: str, effect: Effect) -> tuple[list[Contribution], float]:
+    """Nothing, unless group counts predict the effects of structures that were left out."""
+    if len(effect.values) < _FEWEST_STRUCTURES or not np.ptp(effect.means):
+        return [], 0.0
+    from sklearn.linear_model import RidgeCV
+
+    smiles, smarts = subject.structures[role].smiles, subject.predictor.recipe.smarts
+    molecules = (Chem.MolFromSmiles(smiles[line]) for line in effect.values)
+    counts = pd.DataFrame(count_groups(mol, ("ionic", "neutral"), smarts) for mol in molecules)
+    counts = counts.fillna(0)
+    counts = counts.loc[:, counts.nunique() > 1]
+    if counts.empty:
+        return [], 0.0
+    ridge = RidgeCV(alphas=np.logspace(-2, 2, 9)).fit(counts, effect.means)
+    q2 = 1 + ridge.best_score_ / effect.means.var()
+    found = map(Contribution, counts.columns, ridge.coef_.tolist(), (counts > 0).sum().tolist())
+    return list(found) if q2 >= _LEAST_Q2 else [], q2
+
+
+def _shown(role: str, found: list[Contribution], how: str, target: str) -> Details:
+    found = sorted(found, key=lambda each: -each.value)
+    title, value_label = f"Group contributions in the {role}", f"Change in {target}"
+    table = Table(
+        title=title,
+        columns=["Group", value_label, "Structures", "Meaning"],
+        rows=[[*each, group_meaning(each.group)] for each in found],
+        note=f"{how} A group of only one or two structures stands for those structures as a whole.",
+    )
+    shown = [found[i] for i in extremes(np.array([each.value for each in found]))]
+    bars = Bars(
+        title=title,
+        value_label=value_label,
+        labels=[f"{each.group} ({each.n_structures})" for each in shown],
+        series={role: [each.value for each in shown]},
+        note=f"{how} In brackets: the training structures that have the group.",
+    )
+    return Details(tables=[table], bars=[bars])

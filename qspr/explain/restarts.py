@@ -1,0 +1,54 @@
+"""How much a network owes to its random start."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from qspr.arrays import Floats
+from qspr.explain.slices import sweep
+from qspr.explain.subject import Subject
+from qspr.models.details import Curves, Details, Table
+from qspr.predictor.factors import Point
+from qspr.statistics.scores import rmse
+
+
+def _members(subject: Subject, point: Point) -> Floats | None:
+    predictor = subject.predictor
+    members = predictor.form.members(subject.space.inputs(point))
+    return members if members is None or not predictor.bounds else members.clip(*predictor.bounds)
+
+
+def restart_spread(subject: Subject, names: Sequence[str]) -> Details:
+    """Empty unless the model is a mean of restarts. The band runs along the first of `names`."""
+    if (members := _members(subject, subject.rows)) is None:
+        return Details()
+    training = subject.predictor.training
+    rows: list[list[str | int | float | None]] = []
+    for part, kept in ("Training", ~training.is_test), ("Test", training.is_test):
+        if kept.any():
+            y = training.observed[kept]
+            each = np.array([rmse(y, member[kept]) for member in members])
+            together = rmse(y, training.predicted[kept])
+            rows.append([part, each.mean(), each.std(ddof=1), each.min(), each.max(), together])
+    table = Table(
+        title=f"RMSE over {len(members)} restarts",
+        columns=["Rows", "Mean", "SD", "Best", "Worst", "Their average"],
+        rows=rows,
+        note="The model is the average of the restarts. At a typical row their standard deviation "
+        f"is {np.median(members.std(axis=0, ddof=1)):.3g}.",
+    )
+    return Details(tables=[table], curves=[_band(subject, name) for name in names[:1]])
+
+
+def _band(subject: Subject, name: str) -> Curves:
+    x = sweep(subject.spread_of(name))
+    point = subject.at_reference({name: x})
+    members = np.asarray(_members(subject, point))
+    return Curves(
+        title="The spread over restarts",
+        x_label=name,
+        y_label=subject.target,
+        series={"model": (x.tolist(), subject.predict(point).tolist())},
+        bands={"model": (members.min(axis=0).tolist(), members.max(axis=0).tolist())},
+        note=f"The band holds all the restarts. {subject.where(subject.reference, name)}",
+    )

@@ -1,0 +1,75 @@
+"""The candidates: every combination of the axes' values, known by number and never listed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import prod
+from typing import Self
+
+import numpy as np
+
+from qspr.arrays import Ints
+from qspr.data.rows import Structures
+from qspr.data.table import cell_text
+from qspr.predictor.factors import Point, take
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """One thing that candidates differ in: a role, a condition, or a row of the study."""
+
+    name: str
+    labels: Sequence[str]
+    values: Point
+    """The factors that the axis sets, with an entry for each label."""
+    structures: Structures | None = None
+
+    @classmethod
+    def of_role(cls, name: str, structures: Structures) -> Self:
+        return cls(name, structures.labels, {name: np.arange(len(structures.labels))}, structures)
+
+    @classmethod
+    def of_values(cls, name: str, values: np.ndarray) -> Self:
+        labels = [f"{v:.6g}" if isinstance(v, float) else cell_text(v) for v in values.tolist()]
+        return cls(name, labels, {name: values})
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.name in self.values and self.values[self.name].dtype.kind == "f"
+
+
+@dataclass(frozen=True, eq=False)
+class Library:
+    """Candidates are numbered from 0, the last axis changing fastest."""
+
+    axes: Sequence[Axis]
+
+    @property
+    def size(self) -> int:
+        return prod(len(axis) for axis in self.axes)
+
+    @property
+    def varied(self) -> list[Axis]:
+        return [axis for axis in self.axes if len(axis) > 1]
+
+    def positions(self, axis: Axis, numbers: Ints) -> Ints:
+        """Where these candidates lie along one axis."""
+        stride = prod(len(later) for later in self.axes[self.axes.index(axis) + 1 :])
+        return numbers // stride % len(axis)
+
+    def point(self, numbers: Ints) -> Point:
+        parts = (take(axis.values, self.positions(axis, numbers)) for axis in self.axes)
+        return {name: values for part in parts for name, values in part.items()}
+
+    def label(self, numbers: Ints) -> list[str]:
+        """What sets each of these candidates apart from the others."""
+        columns = [
+            [
+                f"{axis.name} {axis.labels[at]}" if axis.is_numeric else axis.labels[at]
+                for at in self.positions(axis, numbers)
+            ]
+            for axis in self.varied or self.axes
+        ]
+        return [" + ".join(parts) for parts in zip(*columns, strict=True)]
