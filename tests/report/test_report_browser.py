@@ -1,0 +1,65 @@
+"""The page in a real browser."""
+
+import shutil
+
+import pytest
+
+from tests.report.awkward import NAMES
+
+
+@pytest.fixture(scope="module")
+def opened(reported):
+    playwright = pytest.importorskip("playwright.sync_api")
+    names = ("chromium", "chromium-browser", "google-chrome")
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("needs chromium on the PATH")
+    with playwright.sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=program).new_page()
+        complaints, requests = [], []
+        page.on("console", lambda message: complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(error.message))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto((reported / "report.html").as_uri())
+        yield page, complaints, requests
+        assert not complaints
+
+
+def test_the_page_loads_alone_and_without_complaint(opened):
+    page, complaints, requests = opened
+    assert not complaints
+    assert requests == [page.url]
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    targets = page.eval_on_selector_all("nav a", "links => links.map(a => a.hash.slice(1))")
+    assert len(targets) > 8
+    assert all(page.locator(f"[id='{target}']").count() == 1 for target in targets)
+
+
+def test_hovering_over_a_drawn_point_names_its_system(opened, study):
+    page = opened[0]
+    training = study.model("turning").training
+    # Training markers are drawn first, in the order of the rows, and clipped to the axes.
+    markers = page.locator("#parity-plot g[clip-path] > use")
+    rows = (~training.is_test).nonzero()[0]
+    position = training.observed[rows].argmax()
+    markers.nth(int(position)).hover(force=True)
+    page.wait_for_timeout(100)  # Scrolling to the marker hides the tooltip.
+    markers.nth(int(position)).hover(force=True)
+    text = page.locator("#tooltip:visible").text_content()
+    assert text.startswith(training.rows.label(rows[position]))
+    assert f"Row {training.rows.row_numbers[rows[position]]}:" in text
+    page.mouse.move(0, 0)
+    assert page.locator("#tooltip").is_hidden()
+
+
+def test_tables_sort_by_value_and_by_text(opened):
+    table = opened[0].locator(".table", has_text="Descriptor values for each cation")
+
+    def sorted_by(heading, position):
+        table.get_by_role("button", name=heading).click()
+        return table.locator(f"tbody td:nth-child({position})").all_text_contents()
+
+    assert sorted_by("cation.nC", 5) == ["5", "6", "7", "8", "9", "10"]
+    assert sorted_by("cation.nC", 5) == ["10", "9", "8", "7", "6", "5"]
+    names = sorted_by("Structure", 2)
+    assert set(NAMES) <= set(names)
+    assert sorted_by("Structure", 2) == names[::-1]

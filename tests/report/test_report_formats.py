@@ -1,0 +1,170 @@
+"""Every format says the same, and users' text stays text."""
+
+import html
+import re
+import shutil
+from itertools import pairwise
+
+import docx
+import numpy as np
+import openpyxl
+import pytest
+from PIL import Image
+
+from qspr.data.expression import evaluate, parse
+from qspr.errors import InputError
+from qspr.report.document import Table
+from qspr.report.sections.report import report_document
+from qspr.report.tex import to_tex
+from qspr.study.folder import Folder
+from qspr.study.reporting import gather
+from tests.report.awkward import NAMES, TARGET
+
+
+def plain(markup):
+    return html.unescape(re.sub(r"<[^>]*>", "", markup))
+
+
+def squeezed(text):
+    return "".join(text.split())
+
+
+def texts(table):
+    return [list(table.columns), *([cell.text for cell in row] for row in table.rows)]
+
+
+@pytest.fixture(scope="module")
+def findings(study):
+    return gather(Folder(study.path), "turning")
+
+
+@pytest.fixture(scope="module")
+def tables(findings):
+    return report_document(findings).every(Table)
+
+
+@pytest.fixture(scope="module")
+def page(reported):
+    return (reported / "report.html").read_text(encoding="utf-8")
+
+
+def test_the_page_holds_every_table_and_name(page, tables):
+    found = [
+        [
+            list(map(plain, re.findall(r"<t[dh][ >].*?</t[dh]>", row)))
+            for row in table.split("<tr>")[1:]
+        ]
+        for table in re.findall(r"<table.*?</table>", page, re.DOTALL)
+    ]
+    assert found == list(map(texts, tables))
+    assert set(NAMES) <= {text for table in found for row in table for text in row}
+    assert page.count("<script") == page.count("</script") == 2
+
+
+def test_word_holds_the_same_tables(reported, tables):
+    file = docx.Document(reported / "report.docx")
+    found = [[[cell.text for cell in row.cells] for row in table.rows] for table in file.tables]
+    assert [table for table in found if len(table) > 1] == [texts(t.for_paper()) for t in tables]
+    assert TARGET in file.paragraphs[0].text
+
+
+def test_the_pdf_holds_the_same_numbers_and_names(reported, tables, run):
+    text = squeezed(run(reported, "pdftotext", "-raw", "report.pdf", "-"))
+    for table in tables:
+        for row in texts(table.for_paper())[1:]:
+            assert squeezed("".join(row)) in text
+
+
+def test_latex_holds_the_same_tables(reported, tables):
+    source = squeezed((reported / "report.tex").read_text(encoding="ascii"))
+    for table in tables:
+        for row in table.for_paper().rows:
+            for cell in row:
+                assert cell.value is None or squeezed(to_tex(cell.text)) in source
+
+
+def test_latex_and_its_bibliography_compile(reported, tmp_path, run):
+    folder = shutil.copytree(reported, tmp_path / "report")
+    run(folder, "pdflatex", "-interaction=nonstopmode", "-halt-on-error", "report.tex")
+    text = run(folder, "pdftotext", "-raw", "report.pdf", "-")
+    # TeX's oldest fonts draw an underscore as a rule, which is not extracted.
+    for name in NAMES[:4]:
+        assert squeezed(name).replace("_", "") in squeezed(text).replace("_", "")
+    (folder / "all.aux").write_text("\\citation{*}\n\\bibstyle{plain}\n\\bibdata{references}\n")
+    run(folder, "bibtex", "all")
+    assert "Mordred" in (folder / "all.bbl").read_text()
+
+
+def test_the_workbook_holds_the_same_tables_and_no_stray_formula(reported, tables):
+    book = openpyxl.load_workbook(reported / "report.xlsx")
+    for table in tables:
+        rows = list(book[f"Table {table.number}"].values)[1:]
+        for found, row in zip(rows, table.rows, strict=True):
+            expected = [cell.text or None if cell.value is None else cell.value for cell in row]
+            assert list(found) == pytest.approx(expected)
+    cells = [(sheet.title, cell) for sheet in book for row in sheet for cell in row]
+    assert {title for title, cell in cells if cell.data_type == "f"} == {"Formula turning"}
+    assert set(NAMES) <= {cell.value for _, cell in cells if cell.data_type == "s"}
+
+
+def test_formulas_recomputed_by_libreoffice_equal_predict(study, table, tmp_path, run):
+    (path, *_) = study.report("xlsx")
+    # openpyxl drops the stored results, so LibreOffice has to calculate.
+    openpyxl.load_workbook(path).save(tmp_path / "blank.xlsx")
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    run(tmp_path, "soffice", profile, "--convert-to", "xlsx", "--outdir", "out", "blank.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "out" / "blank.xlsx", data_only=True)
+    for name in ("turning", "log", "symbolic"):
+        computed = [row[-1] for row in book[f"Formula {name}"].values][1:]
+        np.testing.assert_allclose(computed, study.predict(table, name)["prediction"], rtol=1e-10)
+
+
+def test_the_printed_equation_is_the_model(page, findings):
+    lines = re.findall(r"<p>(.*?)</p>", re.search(r'"equation">.*?</div>', page, re.DOTALL)[0])
+    inputs, training = findings.inputs, findings.models[0].predictor.training
+    names = [*inputs.conditions.names, *training.terms]
+    right_sides = [plain(line).split(" = ")[1].split("\u2003")[0] for line in lines]
+    above, below = (
+        evaluate(parse(side.replace("\xa0", " "), names), inputs.column, len(inputs))
+        for side in right_sides
+    )
+    printed = np.where(inputs.column(names[0]) < 0.3, below, above).clip(0.05, 0.8)
+    np.testing.assert_allclose(printed, training.predicted, atol=1e-4)
+
+
+def test_each_figure_stands_alone_at_a_column_width(reported, page):
+    names = re.findall(r'<figure id="([^"]*)"', page)
+    assert len(names) > 5
+    for name in names:
+        assert (reported / "figures" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
+        with Image.open(reported / "figures" / f"{name}.png") as image:
+            assert round(image.info["dpi"][0]) == 600
+            assert round(image.width / 600 * 25.4, 1) in (82.5, 170)
+    drawn = "".join(path.read_text(encoding="utf-8") for path in reported.glob("figures/*.svg"))
+    labels = list(map(plain, re.findall(r"<text.*?</text>", drawn)))
+    assert f"Observed {TARGET}" in labels
+    assert all(any(label.endswith(f") {name}") for label in labels) for name in NAMES)
+
+
+def test_the_qmrf_numbers_its_fields_as_the_format_does(reported):
+    lines = [paragraph.text for paragraph in docx.Document(reported / "qmrf.docx").paragraphs]
+    fields = {line.split()[0]: (line, following) for line, following in pairwise(lines) if line}
+    assert "Y-scrambling" in fields["6.10"][0]
+    assert "3 times" in fields["6.10"][1]
+    assert "Predictivity" in fields["7.7"][0]
+    assert fields["3.4"][1].startswith("[For the author")
+
+
+def test_what_was_not_run_is_not_claimed(study, page):
+    (path, *_) = study.report("html", "log")
+    unvalidated = path.read_text(encoding="utf-8")
+    assert "qspr validate --model log" in unvalidated
+    for claim in ("Y-scrambling", "y-Randomization", "External validation"):
+        assert claim in page
+        assert claim not in unvalidated
+    assert "genetic" not in page
+
+
+def test_an_unknown_format_is_refused(study):
+    with pytest.raises(InputError, match="docx"):
+        study.report("doc")
