@@ -53,7 +53,7 @@ def command_seconds(file, target, size):
     """`qspr select` as a whole process, with all smaller sizes and the report's tables."""
 
     def qspr(*arguments):
-        program = [sys.executable, "-c", "from qspr_cli.main import main; main()"]
+        program = [sys.executable, "-m", "qspr_cli"]
         subprocess.run([*program, *arguments, "--study", study], check=True, capture_output=True)
 
     with tempfile.TemporaryDirectory() as study:

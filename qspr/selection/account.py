@@ -63,11 +63,12 @@ def methods(plan: Plan, chosen: Terms) -> Details:
             f"{STRUCTURES_PER_DESCRIPTOR} training structures beyond the first, and at least one."
         )
     if len(plan.sizes) > 1:
-        units = " or ".join(dict.fromkeys(f"{trial.unit}s" for trial in plan.trials))
+        units = ", ".join(dict.fromkeys(f"{trial.unit}s" for trial in plan.trials))
         sentences.append(
-            f"The size was chosen, up to {len(problem.forced) + plan.sizes[-1]}, by the mean log error in "
-            f"{len(plan.trials)} folds that left out whole {units}, with a forward and swap search "
-            "repeated in each; the smallest size within half a standard error of the best was taken."
+            f"The size was chosen, up to {len(problem.forced) + plan.sizes[-1]}, in "
+            f"{len(plan.trials)} folds that left out whole groups ({units}), with a forward and "
+            "swap search repeated in each: the smallest size within half a standard error of the "
+            "least mean log error was taken."
         )
     cited = {"deap": generations, "quik": settings.quik, "benzene_lle": problem.turn}
     return Details(methods=sentences, citations=[key for key, used in cited.items() if used])

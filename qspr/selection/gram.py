@@ -1,5 +1,7 @@
 """Residual sums of squares of all of a subset's neighbours, from the Gram matrix."""
 
+import threading
+
 import numpy as np
 
 from qspr.arrays import Bools, Floats, Ints
@@ -31,6 +33,7 @@ class Gram:
         self.kept = np.empty((min(p, max(_MOST_BYTES // (8 * max(p, 1)), _COLUMNS_AT_ONCE)), p))
         self.slots = np.full(p, -1)
         self.n_kept = 0
+        self._in_use = threading.Lock()
 
     def _products(self, vectors: Floats, squared: bool = False) -> Floats:
         """Vectors x candidates."""
@@ -74,13 +77,21 @@ class Gram:
         firsts = subsets[:, -1] + 1 if later and k else np.zeros(count, dtype=np.intp)
         step = count if len(self.kept) == p else len(self.kept) // max(k, 1)
         for part in (slice(start, start + step) for start in range(0, count, step)):
-            if (self.slots[subsets[part]] < 0).any():
-                self._load(subsets[part])
-            best_moves(
-                *(subsets[part], self.kept, self.slots, self.squares, self.floors, self.products),
-                *(self.base_rss, self.scorer.candidates.edges, allowed[part], firsts[part]),
-                *(ceilings[part], moves[part]),
-            )
+            with self._in_use:
+                if (self.slots[subsets[part]] < 0).any():
+                    self._load(subsets[part])
+                best_moves(
+                    *(
+                        subsets[part],
+                        self.kept,
+                        self.slots,
+                        self.squares,
+                        self.floors,
+                        self.products,
+                    ),
+                    *(self.base_rss, self.scorer.candidates.edges, allowed[part], firsts[part]),
+                    *(ceilings[part], moves[part]),
+                )
         parents, ranks = np.nonzero(moves >= 0)
         positions, terms = np.divmod(moves[parents, ranks], p)
         if allowed[:, k].any():

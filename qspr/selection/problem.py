@@ -19,7 +19,8 @@ from qspr.selection.quotas import Quotas
 from qspr.selection.scoring import Scorer
 from qspr.selection.settings import SearchSettings
 
-FEWEST_SYSTEMS = 3
+FEWEST_GROUPS = 3
+_LARGE = 1e6
 
 
 def _turn(inputs: Inputs, y: Floats, weights: Floats, settings: SearchSettings) -> Turn | None:
@@ -97,13 +98,18 @@ class Problem:
             )
         for role in self.settings.quota.keys() - inputs.roles.keys():
             raise unknown("role", role, inputs.roles)
-        if self.groups.max() + 1 < FEWEST_SYSTEMS:
+        if self.groups.max() + 1 < FEWEST_GROUPS:
             raise InputError(
-                f"A search that leaves out each {leave_out} needs at least {FEWEST_SYSTEMS} in the "
+                f"A search that leaves out each {leave_out} needs at least {FEWEST_GROUPS} in the "
                 f"training rows; there are {self.groups.max() + 1}. Add data or change --leave-out."
             )
         if np.ptp(self.y) == 0:
             raise InputError("The target is the same in every training row. Check --target.")
+
+    @property
+    def is_large(self) -> bool:
+        """Whether compiled loops outweigh Python's share of a search, so that threads help."""
+        return len(self.design.target) * len(self.candidates) > _LARGE
 
     def groups_of(self, leave_out: str) -> Ints:
         return by_first_appearance(groups_of(self.inputs, leave_out), self.order)

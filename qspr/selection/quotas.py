@@ -10,11 +10,11 @@ from qspr.arrays import Bools, Ints
 from qspr.errors import InputError
 from qspr.selection.candidates import Candidates
 
-STRUCTURES_PER_DESCRIPTOR = 5
+STRUCTURES_PER_DESCRIPTOR = 6
 
 
 def supported(n_structures: int) -> int:
-    """One descriptor for every five structures beyond the first, and at least one."""
+    """One descriptor for every six structures beyond the first, and at least one."""
     return max(1, (n_structures - 1) // STRUCTURES_PER_DESCRIPTOR)
 
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from qspr.arrays import Bools, Floats, Ints
 from qspr.selection.candidates import Candidates
 from qspr.selection.design import Design
 from qspr.selection.press import SINGULAR, press
+from qspr.selection.threads import in_threads
 from qspr.statistics.design import independent_columns
 
-# About 30 ms of arithmetic; less does not repay handing it to a thread.
-_WORK_PER_JOB = 1e8
+# About 20 ms of arithmetic; less does not repay handing it to a thread.
+_WORK_PER_JOB = 2e8
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,11 +80,11 @@ class Scorer:
             *(folds.bounds, folds.members, folds.pinned),
         )
         work = len(subsets) * len(folds.members) * (len(self.basis) + subsets.shape[1] + 3) ** 2
-        if (n_parts := min(len(subsets), int(work / _WORK_PER_JOB))) < 2:
-            totals: Floats = press(subsets, *fixed)
-        else:
-            jobs = (delayed(press)(s, *fixed) for s in np.array_split(subsets, n_parts))
-            totals = np.concatenate(Parallel(require="sharedmem")(jobs))
+        n_parts = min(len(subsets), int(work / _WORK_PER_JOB))
+        parts = np.array_split(subsets, n_parts) if n_parts > 1 else [subsets]
+        totals: Floats = np.concatenate(
+            [*in_threads(lambda s: press(s, *fixed), parts, n_parts > 1)]
+        )
         return (totals + folds.scatter) / folds.repeats
 
     def columns(self, terms: Ints) -> Floats:

@@ -9,6 +9,7 @@ from qspr.selection.problem import Problem
 from qspr.selection.result import Selection
 from qspr.selection.settings import SearchSettings
 from qspr.selection.summary import summarise
+from qspr.selection.threads import in_threads
 
 
 def choose(
@@ -29,14 +30,11 @@ def select(
 ) -> Selection:
     """Search the unfiltered training inputs at every size, and say what was found.
 
-    With `weights`, fits and errors are weighted. `progress` is told the steps done and in all.
+    With `weights`, fits and errors are weighted. `progress` is told the sizes done and in all.
     """
     plan = Plan(Problem(inputs, y, settings, weights))
-    for done, size in enumerate(plan.shown_sizes):
+    largest_first = plan.shown_sizes[::-1]
+    for done, _ in enumerate(in_threads(plan.search, largest_first, plan.problem.is_large), 1):
         if progress:
-            progress(done, len(plan.shown_sizes) + 1)
-        plan.search(size)
-    selection = summarise(plan)
-    if progress:
-        progress(len(plan.shown_sizes) + 1, len(plan.shown_sizes) + 1)
-    return selection
+            progress(done, len(largest_first))
+    return summarise(plan)

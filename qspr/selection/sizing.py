@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from qspr.arrays import Bools, Floats
 from qspr.resampling.folds import grouped_folds
 from qspr.selection.landscape import Terms, as_array
 from qspr.selection.problem import Problem
+from qspr.selection.threads import in_threads
 
 FEWEST_STRUCTURES = 5
 """A role with fewer is not left out."""
@@ -69,9 +69,8 @@ def _trial(problem: Problem, unit: str, held_out: Bools, largest: int) -> Trial:
 
 
 def run_trials(problem: Problem, largest: int) -> list[Trial]:
-    jobs = (delayed(_trial)(problem, *fold, largest) for fold in _held_out(problem))
-    trials: list[Trial] = Parallel(require="sharedmem")(jobs)
-    return trials
+    folds = _held_out(problem)
+    return list(in_threads(lambda fold: _trial(problem, *fold, largest), folds, problem.is_large))
 
 
 def _shares(trials: list[Trial]) -> Floats:

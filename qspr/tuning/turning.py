@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from qspr.arrays import Floats
+from qspr.data.expression import Expression
 from qspr.data.inputs import Inputs
 from qspr.errors import InputError
 from qspr.models.base import Regressor
@@ -88,6 +89,9 @@ class ChosenTurningPoint(Regressor):
         if len(shapes) == 2 and clearly_lower(*(errors[s][best[s]] for s in reversed(shapes))):
             self.shape_ = "hinge"
         self.point_ = self.points_[best[self.shape_]]
+
+    def regressors(self) -> list[Expression] | None:
+        return self.estimator_.regressors()
 
     def frozen(self) -> Regressor:
         return TurningPoint(self.point_, self.condition_, self.shape_)

@@ -3,6 +3,7 @@
 import random
 import subprocess
 import sys
+import threading
 from dataclasses import replace
 from itertools import combinations
 
@@ -18,6 +19,7 @@ from qspr.selection.problem import Problem
 from qspr.selection.result import Selection
 from qspr.selection.search import choose, select
 from qspr.selection.settings import SearchSettings
+from qspr.selection.threads import in_threads
 from tests.simulated import simulated_inputs
 
 
@@ -62,7 +64,7 @@ def test_selwood_optimum_for_every_seed(selwood, best, q2):
 )
 @pytest.mark.parametrize("method", ["exhaustive", "ga"])
 def test_the_best_of_all_subsets_is_found(method, asked):
-    inputs = simulated_inputs(18, 17, descriptors=10)
+    inputs = simulated_inputs(22, 22, 90, rows=3, descriptors=10)
     y = inputs.column("X") * np.abs(noise_by_system(inputs))
     settings = SearchSettings(method=method, size=3, **asked)
     problem = Problem(inputs, y, settings)
@@ -135,6 +137,7 @@ def test_row_order_jobs_and_memory_change_nothing(asked, monkeypatch):
 
     monkeypatch.setattr(gram, "_MOST_BYTES", 0)
     monkeypatch.setattr(scoring, "_WORK_PER_JOB", 3e6)
+    monkeypatch.setattr(Problem, "is_large", True)
     order = np.random.default_rng(0).permutation(len(y))
     shuffled = replace(inputs[order], systems=inputs.systems.max() - inputs.systems[order])
     with joblib.parallel_config(n_jobs=2):
@@ -153,6 +156,13 @@ def test_a_new_process_gives_the_same_selection_without_heavy_imports(pytestconf
     saved = select(inputs, inputs.systems % 7, SearchSettings(seed=3)).model_dump_json()
     assert output.decode().strip() == ascii(saved)
     assert Selection.model_validate_json(saved).model_dump_json() == saved
+
+
+@pytest.mark.skipif(joblib.cpu_count() < 2, reason="needs two cores")
+def test_threads_follow_joblibs_setting():
+    both = threading.Barrier(2, timeout=10)
+    with joblib.parallel_config(n_jobs=2):
+        assert set(in_threads(lambda _: both.wait(), [0, 1], worthwhile=True)) == {0, 1}
 
 
 def test_the_global_generator_is_left_alone():

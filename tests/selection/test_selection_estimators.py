@@ -90,3 +90,8 @@ def test_fold_errors_equal_refits(shape):
     )
     expected = [weights[fold] @ (HINGED - predicted)[fold] ** 2 for fold in folds]
     assert getattr(errors, shape)(0.4) == pytest.approx(expected, rel=1e-6)
+
+
+def test_the_design_is_that_of_the_chosen_form():
+    model = ChosenTurningPoint(0.3).fitted(LINE, HINGED)
+    assert model.regressors() == TurningPoint(0.3, shape="hinge").fitted(LINE, HINGED).regressors()
