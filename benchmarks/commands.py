@@ -39,7 +39,8 @@ MORDRED = """
 import sys, pandas, mordred.descriptors
 from rdkit import Chem
 smiles = pandas.read_csv("ions.csv")["cation"][:: int(sys.argv[1])]
-mordred.Calculator(mordred.descriptors, ignore_3D=True).pandas(map(Chem.MolFromSmiles, smiles), quiet=True)
+calculator = mordred.Calculator(mordred.descriptors, ignore_3D=True)
+calculator.pandas(map(Chem.MolFromSmiles, smiles), quiet=True)
 """
 
 

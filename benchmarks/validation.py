@@ -8,7 +8,7 @@ from benchmarks.harness import data_file, print_table
 from benchmarks.selection_peers import baseline_ga
 from qspr import Study
 from qspr.study.folder import Folder
-from qspr.study.pipeline import TrainingSet
+from qspr.study.training_set import TrainingSet
 
 
 def main():

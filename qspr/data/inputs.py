@@ -45,7 +45,8 @@ class Block:
         return replace(self, names=kept, values=self.values[:, [self.positions[n] for n in kept]])
 
     def column(self, name: str) -> Floats:
-        return self.values[self.index, self.positions[name]]
+        column: Floats = self.values[self.index, self.positions[name]]
+        return column
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,7 +29,7 @@ def predict_table(predictor: Predictor, source: Any, level: float, sheet: str | 
             found = vars(predictor.assess(inputs, level)) | nearest_systems(predictor, inputs)
         if rows.solvates:
             solvate = Remark.where(np.array(rows.solvates) != "", "predicted without its solvent")
-            notes = Remark(found["note"], np.arange(len(rows)))
+            notes = Remark(found["note"].tolist(), np.arange(len(rows)))
             found["note"] = join_remarks([notes, solvate], len(rows))
         places = np.searchsorted(table.row_numbers, rows.row_numbers)
         for name, values in found.items():

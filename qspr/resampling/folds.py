@@ -17,7 +17,8 @@ def groups_of(inputs: Inputs, leave_out: str = "system") -> Ints:
     choices |= {role: block.index for role, block in inputs.roles.items()}
     if leave_out not in choices:
         raise unknown("unit to leave out called", leave_out, choices)
-    return np.unique(choices[leave_out], return_inverse=True)[1]
+    codes: Ints = np.unique(choices[leave_out], return_inverse=True)[1]
+    return codes
 
 
 def _shuffled_groups(groups: Ints, rng: np.random.Generator) -> Ints:

@@ -44,7 +44,7 @@ class ThroughOrigin(NamedTuple):
 
 def through_origin(y: Floats, x: Floats) -> ThroughOrigin:
     """The regression y = kx, and Roy's r²m = r² (1 - sqrt|r² - r0²|) on unscaled values."""
-    slope = ratio(y @ x, x @ x)
+    slope = ratio(float(y @ x), float(x @ x))
     r0, r = r2(y, slope * x), pearson_r2(y, x)
     return ThroughOrigin(slope, r0, float(r * (1 - np.sqrt(abs(r - r0)))))
 

@@ -12,8 +12,9 @@ from qspr.statistics.bootstrap import rmse_difference_interval, score_intervals
 from qspr.statistics.scores import scores
 from qspr.study.families import CONSENSUS
 from qspr.study.folder import Folder
-from qspr.study.pipeline import Pipeline, TrainingSet
+from qspr.study.pipeline import Pipeline
 from qspr.study.scoring import observed_and_predicted
+from qspr.study.training_set import TrainingSet
 from qspr.validation.held_out import HeldOut
 
 
@@ -50,11 +51,12 @@ def compare(
     with folder.locked():
         training = TrainingSet.load(folder)
         models = folder.current_models(training.description)
-    table = None if on is None else read_table(on, sheet)
     elsewhere = {}
-    for model in models if table is not None else ():
-        observed, predicted, in_domain = observed_and_predicted(model, table)
-        elsewhere[model.name] = scores(observed, predicted) | {"in_domain": in_domain.mean()}
+    if on is not None:
+        table = read_table(on, sheet)
+        for model in models:
+            observed, predicted, in_domain = observed_and_predicted(model, table)
+            elsewhere[model.name] = scores(observed, predicted) | {"in_domain": in_domain.mean()}
     return compare_models(models, training, leave_out, elsewhere)
 
 

@@ -8,8 +8,8 @@ from qspr.models.subset import Subset
 from qspr.study.families import CONSENSUS
 from qspr.study.folder import Folder
 from qspr.study.outcome import Outcome
-from qspr.study.pipeline import TrainingSet
 from qspr.study.settings import FitSettings, PlannedFit
+from qspr.study.training_set import TrainingSet
 from qspr.study.usage import Usage
 from qspr.validation.held_out import HeldOut, units_of
 

@@ -36,7 +36,8 @@ def description_details(
     training = inputs[~is_test]
     dropped = dropped_descriptors(training)
     blocks = {**inputs.roles, "table columns": inputs.candidates}
-    counts, rows = {}, []
+    counts = {}
+    rows: list[list[str | int | float | None]] = []
     for role, block in blocks.items():
         if block.names:
             reasons = Counter(dropped.get(name, "usable") for name in block.names)

@@ -19,10 +19,11 @@ from qspr.study.consensus import consensus
 from qspr.study.families import CONSENSUS, family_class, resolved_settings
 from qspr.study.folder import Folder, log
 from qspr.study.outcome import Outcome
-from qspr.study.pipeline import ALL_DESCRIPTORS, Pipeline, TrainingSet
+from qspr.study.pipeline import ALL_DESCRIPTORS, Pipeline
 from qspr.study.results import StoredSelection, library_versions
 from qspr.study.selecting import run_search
 from qspr.study.settings import PlannedFit
+from qspr.study.training_set import TrainingSet, target_of
 from qspr.study.usage import measured
 from qspr.validation.domain import Domain, inside
 from qspr.validation.held_out import units_of
@@ -149,7 +150,7 @@ def _package(outcome: Outcome, training: TrainingSet, inputs: Inputs) -> Predict
         settings=settings,
         versions=library_versions(),
         rows=dataset.rows,
-        observed=dataset.y,
+        observed=target_of(description),
         is_test=description.is_test,
         predicted=predicted,
         leverage=domain.leverage(inputs),

@@ -8,7 +8,7 @@ from qspr.report.findings import Findings, ReportedModel
 from qspr.report.write import write_report
 from qspr.study.comparing import compare_models
 from qspr.study.folder import Folder, log
-from qspr.study.pipeline import TrainingSet
+from qspr.study.training_set import TrainingSet
 
 
 def report(folder: Folder, formats: Sequence[str], name: str | None) -> list[Path]:

@@ -6,8 +6,8 @@ from qspr.progress import step
 from qspr.selection.search import select as search
 from qspr.selection.settings import SearchSettings
 from qspr.study.folder import Folder
-from qspr.study.pipeline import TrainingSet
 from qspr.study.results import StoredSelection
+from qspr.study.training_set import TrainingSet
 
 
 def select(folder: Folder, settings: SearchSettings) -> StoredSelection:

@@ -23,7 +23,7 @@ class DescribeSettings(DataSettings):
 
     data: str
     split: Literal["system", "unseen", "kennard-stone", "ordered", "row"] = "system"
-    test_fraction: float | None = Field(None, ge=0, lt=1)
+    test_fraction: float | None = Field(default=None, ge=0, lt=1)
     unseen: list[str] = []
     transform: Literal["log", "logit"] | None = None
     bounds: tuple[float, float] | None = None
@@ -32,8 +32,8 @@ class DescribeSettings(DataSettings):
     geometries: list[str] = []
     schemes: list[str] | None = None
     smarts: str | None = None
-    time_limit: float = Field(120.0, gt=0, le=1e6)
-    seed: int = Field(0, ge=0, lt=2**31)
+    time_limit: float = Field(default=120.0, gt=0, le=1e6)
+    seed: int = Field(default=0, ge=0, lt=2**31)
 
     @model_validator(mode="after")
     def _bounds_in_order(self) -> Self:
@@ -57,7 +57,7 @@ class FitSettings(Record):
     """What `fit` is told. See docs/study-file.md."""
 
     model: str = "mlr"
-    name: str | None = Field(None, pattern=r"^\w[\w.+ -]{0,79}$")
+    name: str | None = Field(default=None, pattern=r"^\w[\w.+ -]{0,79}$")
     features: list[str] | None = None
     turning_point: float | Literal["auto"] | None = None
     turning_condition: str | None = None
@@ -67,7 +67,7 @@ class FitSettings(Record):
     leave_out: str | None = None
     tune: bool = False
     members: list[str] = []
-    seed: int | None = Field(None, ge=0, lt=2**31)
+    seed: int | None = Field(default=None, ge=0, lt=2**31)
     settings: dict[str, Any] = {}
 
 

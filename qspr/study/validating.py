@@ -14,9 +14,11 @@ from qspr.statistics.criteria import GOLBRAIKH, Check, above, external_checks
 from qspr.statistics.scores import r2
 from qspr.study.families import CONSENSUS
 from qspr.study.folder import Folder
-from qspr.study.pipeline import Pipeline, TrainingSet
+from qspr.study.pipeline import Pipeline
 from qspr.study.shuffling import default_shuffles, run_chance_tests
+from qspr.study.training_set import TrainingSet
 from qspr.validation import tables
+from qspr.validation.chance import ChanceTest
 from qspr.validation.result import ValidateSettings, Validation
 from qspr.validation.verdict import judge
 
@@ -38,7 +40,7 @@ def _validate(
     pipeline = Pipeline.of(model, training)
     nested = fixed = record.held_out
     held_fixed, chance, internal_checks = record.held_fixed, Details(), []
-    tests = []
+    tests: list[ChanceTest] = []
     if model.family != CONSENSUS:
         n_folds = {
             unit: training.fold_count(unit, settings.folds)
@@ -115,7 +117,7 @@ def _least_squares_checks(model: Predictor, pipeline: Pipeline) -> list[Check]:
     except InputError:  # Three quarters of a small design cannot support its terms.
         pass
     if model.training.terms:
-        margin = quik(correlation_matrix(np.column_stack([small.matrix(), y])))
+        margin = float(quik(correlation_matrix(np.column_stack([small.matrix(), y]))))
         checks.append(above("Kxy - Kxx (QUIK)", margin, QUIK_MARGIN, "Todeschini et al. 1999"))
     return checks
 

@@ -9,6 +9,7 @@ from qspr.arrays import Bools, Floats, Ints
 from qspr.data.inputs import Inputs
 from qspr.data.record import Record
 from qspr.resampling.folds import grouped_folds, groups_of
+from qspr.statistics.external import ratio
 from qspr.statistics.scores import scores
 
 # Fewer rows than this say too little about one kind of prediction.
@@ -23,6 +24,8 @@ class HeldOut(Record):
     """The rows whose left-out unit, and nothing more, was new to the fit that predicted them."""
     n_groups: int
     n_folds: int
+    worst_share: float
+    """The share of the squared error that comes from the worst group."""
 
     def scores(self, y: Floats) -> dict[str, float]:
         return scores(y, self.predicted)
@@ -32,7 +35,7 @@ class HeldOut(Record):
         """No member's prediction saw its own row, so neither does their mean."""
         coarsest = min(members, key=lambda held: held.n_folds)
         mean = np.mean([held.predicted for held in members], axis=0)
-        return coarsest.model_copy(update={"predicted": mean})
+        return coarsest.model_copy(update={"predicted": mean, "worst_share": np.nan})
 
 
 def units_of(inputs: Inputs) -> list[str]:
@@ -83,8 +86,11 @@ def hold_out(
 
     def assemble(unit: str) -> HeldOut:
         predicted = gather(folds[unit], [results[fold.tobytes()] for fold in folds[unit]], len(y))
+        predicted = predicted if bounds is None else predicted.clip(*bounds)
+        squares = np.bincount(groups[unit], (y - predicted) ** 2)
         return HeldOut(
-            predicted=predicted if bounds is None else predicted.clip(*bounds),
+            predicted=predicted,
+            worst_share=ratio(squares.max(), squares.sum()),
             typical=_typical(inputs, unit, folds[unit]),
             n_groups=int(groups[unit].max()) + 1,
             n_folds=len(folds[unit]),

@@ -10,10 +10,10 @@ from qspr.validation.verdict import Verdict
 
 
 class ValidateSettings(Record):
-    shuffles: int | None = Field(None, ge=0, le=100_000)
+    shuffles: int | None = Field(default=None, ge=0, le=100_000)
     """For each chance test. By default up to 200 for a linear model, and none for others."""
-    folds: int | None = Field(None, ge=2)
-    seed: int | None = Field(None, ge=0)
+    folds: int | None = Field(default=None, ge=2)
+    seed: int | None = Field(default=None, ge=0)
     """Of the shuffles. The folds always follow the study's seed."""
     quick: bool = False
     """For a costly family, keep to the five folds of its fit."""

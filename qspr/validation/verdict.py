@@ -11,6 +11,7 @@ from qspr.validation.held_out import HeldOut, situation
 _USABLE_Q2, _GOOD_Q2 = 0.5, 0.8
 # The share of the error that descriptors must remove to count as a gain.
 _LEAST_GAIN = 0.05
+_DOMINANT_SHARE = 0.5
 
 
 class Expectation(Record):
@@ -89,11 +90,21 @@ def judge(
     Descriptors can fit by merely telling the structures apart. A role's descriptors count as
     more than that if they beat their shuffles and also help with new structures of that role.
     """
+    # A unit whose groups are those of the next coarser one, as rows are of one-row systems,
+    # would only say the same again.
+    coarser = {"row": "system", "system": roles[0] if len(roles) == 1 else ""}
     units = [
-        unit for unit in held_out if unit != "system" or len(roles) != 1 or roles[0] not in held_out
+        unit
+        for unit, held in held_out.items()
+        if not (same := held_out.get(coarser.get(unit, ""))) or same.n_groups != held.n_groups
     ]
     expectations = [_expectation(u, y, held_out[u], baseline.get(u), roles) for u in units]
-    sentences, supported = [], []
+    sentences = [
+        f"For {each.situation}, one {each.unit} causes {share:.0%} of the squared error."
+        for each in expectations
+        if not each.trusted and (share := held_out[each.unit].worst_share) > _DOMINANT_SHARE
+    ]
+    supported = []
     for test in tests:
         if test.role is None:
             continue
