@@ -33,12 +33,9 @@ _FULL_BATCH_EPOCHS = {"lbfgs": 500, "scg": 1000, "lm": 100, "bayesian": 100}
 
 def _small_and_dense(inputs: Inputs) -> bool:
     """Whether a few conditions are sampled well enough for a second-order fit to be safe."""
-    n_inputs, n_settings = len(inputs.names), len(np.unique(inputs.conditions.values, axis=0))
-    return (
-        not inputs.descriptors
-        and n_inputs <= 4
-        and 25 * n_inputs <= n_settings <= len(inputs) <= 2000
-    )
+    if inputs.descriptors or len(inputs.names) > 4 or len(inputs) > 2000:
+        return False
+    return len(np.unique(inputs.conditions.values, axis=0)) >= 25 * len(inputs.names)
 
 
 class MLP(TrainedNetwork):

@@ -41,7 +41,7 @@ class ResponseSurface(Regressor):
         blocks, factors = block_terms(inputs)
         if not 0 < len(factors) <= MOST_FACTORS:
             raise InputError(
-                f"A response surface takes 1 to {MOST_FACTORS} numeric factors, not "
+                f"A response surface takes 1 to {MOST_FACTORS} numeric factors that vary, not "
                 f"{len(factors)}. Name them with --condition or --features, or run select."
             )
         natural = inputs.matrix(factors)
@@ -53,12 +53,18 @@ class ResponseSurface(Regressor):
         results = WLS(y, design[:, kept], weights).fit()
         self.analysis_ = Analysis(coding, list(blocks), terms, natural, design, kept, results)
 
+        columns = [*blocks.values(), *map(coding.formula, terms)]
+        self.regressors_ = [column for column, keep in zip(columns, kept[1:], strict=True) if keep]
+
         intercept, *rest = self.analysis_.coefficients
         polynomial = coding.natural(dict(zip(terms, rest[len(blocks) :], strict=True)))
         intercept += polynomial.pop((), 0.0)
         parts = list(zip(rest, blocks.values(), strict=False))
         parts += [(b, _product([factors[i] for i in term])) for term, b in polynomial.items()]
         return Equation(linear(intercept, [(b, part) for b, part in parts if b]))
+
+    def regressors(self) -> list[Expression]:
+        return self.regressors_
 
     def details(self) -> Details:
         with np.errstate(all="ignore"):  # A saturated design has no errors to give.

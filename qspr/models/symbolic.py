@@ -29,7 +29,6 @@ from qspr.resampling.seeding import seeded_random
 MOST_INPUTS = 200
 _MOST_SEARCH_ROWS = 1500
 _USUAL: tuple[OperatorName, ...] = ("add", "sub", "mul", "div", "square", "sqrt", "log", "exp")
-_PARSIMONY = 0.5
 
 
 class Symbolic(Regressor):
@@ -44,7 +43,7 @@ class Symbolic(Regressor):
         genes, depth: The most genes in an equation, and the most nested operators in a gene.
         population, generations: The work done, which is the same on every machine.
         parsimony: The share by which a node must lower the squared error to be worth keeping.
-            By default it falls as the number of systems grows.
+            By default, one over the number of systems.
         max_nodes: Choose among the equations of the front that have at most so many nodes.
     """
 
@@ -102,7 +101,7 @@ class Symbolic(Regressor):
         groups = groups_of(inputs, self.leave_out)
         groups = groups if groups.any() else groups_of(inputs, "row")
         n_groups = int(groups.max()) + 1
-        self.parsimony_ = _PARSIMONY / n_groups if self.parsimony is None else self.parsimony
+        self.parsimony_ = 1 / n_groups if self.parsimony is None else self.parsimony
         with np.errstate(all="ignore"):
             found = self._search(space) if space.variables and np.ptp(y) else []
         folds = grouped_folds(groups, min(n_groups, N_FOLDS), self.seed)

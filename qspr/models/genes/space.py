@@ -10,7 +10,7 @@ from qspr.arrays import Floats, Ints
 from qspr.models.genes.operators import ON_ARRAYS, Box, Gene, bounds, interpret
 
 # A gene that can swing this many times further near the rows than on them is close to a pole.
-_WILDEST = 10.0
+_WILDEST = 5.0
 RIDGE = 1e-6
 """Keeps the search from pairs of huge weights that cancel."""
 

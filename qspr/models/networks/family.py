@@ -76,7 +76,7 @@ class TrainedNetwork(Regressor):
         centre, self.spread_ = y.mean(), y.std()
         rows = Rows(side_by_side(parts, widths), (y - centre) / (self.spread_ or 1), weights)
         real = side_by_side([np.ones_like(part[:1]) for part in parts], widths)[0] > 0
-        penalties = np.full(architecture.n_weights, plan.training.penalty)
+        penalties = np.full(architecture.n_weights, float(plan.training.penalty))
         n_described = n_inputs - len(inputs.conditions.names)  # The conditions come last.
         first_layer = architecture.unpack(np, penalties)[0][0]
         first_layer[np.flatnonzero(real)[:n_described]] += plan.training.descriptor_penalty

@@ -26,7 +26,7 @@ def polynomial_terms(n_factors: int, order: str) -> list[Term]:
 
 
 def block_terms(inputs: Inputs) -> tuple[dict[str, Expression], list[str]]:
-    """The formula of each block's indicator, by its label; and the names of the other inputs."""
+    """The formula of each block's indicator, by its label; and the other inputs that vary."""
     blocks: dict[str, Expression] = {n: n for names in inputs.categories.values() for n in names}
     numbered = [name for name in inputs.names if name.casefold() in ("block", "blocks")]
     for name in numbered:
@@ -35,7 +35,8 @@ def block_terms(inputs: Inputs) -> tuple[dict[str, Expression], list[str]]:
         for level, low, high in zip(levels[1:], edges, [*edges[1:], None], strict=False):
             inside = 1.0 if high is None else ("below", name, high, 1.0, 0.0)
             blocks[f"{name}={level:g}"] = ("below", name, low, 0.0, inside)
-    return blocks, [name for name in inputs.names if name not in {*blocks, *numbered}]
+    others = (name for name in inputs.names if name not in blocks and name not in numbered)
+    return blocks, [name for name in others if np.ptp(inputs.column(name))]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,12 +61,16 @@ class Coding:
         )
         runs = cube if is_composite else natural
         low, high = runs.min(axis=0), runs.max(axis=0)
-        return cls(names, (low + high) / 2, np.where(high > low, (high - low) / 2, 1.0))
+        return cls(names, (low + high) / 2, (high - low) / 2)
 
     def columns(self, natural: Floats, terms: Sequence[Term]) -> Floats:
         # Rounding error at a centre point would make an aliased product look independent.
         coded = ((natural - self.centres) / self.units).round(12)
         return np.column_stack([coded[:, term].prod(axis=1) for term in terms])
+
+    def formula(self, term: Term) -> Expression:
+        parts = ((self.names[i], float(self.centres[i]), float(self.units[i])) for i in term)
+        return ("mul", *(("div", ("sub", name, centre), unit) for name, centre, unit in parts))
 
     def label(self, term: Term) -> str:
         if len(term) == 2 and term[0] == term[1]:
