@@ -5,6 +5,7 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field
+from threadpoolctl import threadpool_limits
 
 from qspr.arrays import Floats, Ints
 from qspr.data.expression import Expression
@@ -62,7 +63,9 @@ class GaussianProcess(Regressor):
         self, covariance: Covariance, systems: Ints, y: Floats, weights: Floats
     ) -> Floats:
         samples = sample_rows(systems, np.random.default_rng(self.seed))
-        return learn(covariance, [Sample(covariance, rows, y, weights) for rows in samples])
+        # The search magnifies rounding, which differs with the number of threads.
+        with threadpool_limits(1):
+            return learn(covariance, [Sample(covariance, rows, y, weights) for rows in samples])
 
     def _fit(self, inputs: Inputs, y: Floats, weights: Floats) -> Form:
         if len(y) > MOST_ROWS:

@@ -65,6 +65,8 @@ class _Contest:
             unit: cross_predict(refit, self.inputs, self.y, folds, self.weights)
             for unit, folds in self.folds.items()
         }
+        if not all(np.isfinite(rmse(self.y, each)) for each in predicted.values()):
+            raise InputError(f"The {candidate.family} model overflows. Rescale the target.")
         self.trials.append(_Trial(candidate, fitted, predicted))
 
     def shares(self) -> Floats:
@@ -128,7 +130,7 @@ class Auto(Regressor):
                 continue
             try:
                 contest.enter(candidate)
-            except InputError:  # Too few rows or inputs for this one; the others may do.
+            except InputError:  # This one does not suit the table; the others may.
                 if not contest.trials:
                     raise
 

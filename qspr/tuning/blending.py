@@ -63,7 +63,8 @@ def _best_mixture(products: Floats) -> Floats:
     # Any multiple of the answer solves this; the last row only keeps it from being zero.
     design = np.vstack([root, np.ones(len(products))])
     found: Floats = nnls(design, np.append(np.zeros(len(products)), 1.0), maxiter=1000)[0]
-    return found / found.sum()
+    found /= found.sum()
+    return found
 
 
 def blend_shares(validations: Sequence[Errors], seed: int) -> Floats:
@@ -83,4 +84,5 @@ def blend_shares(validations: Sequence[Errors], seed: int) -> Floats:
     shares: Floats = np.mean(draws, axis=0)
     shares[np.argsort(-shares, kind="stable")[_MOST_MEMBERS:]] = 0
     shares[shares < min(_LEAST_SHARE, shares.max())] = 0
-    return shares / shares.sum()
+    shares /= shares.sum()
+    return shares

@@ -49,7 +49,7 @@ class Tuned(Regressor):
             if not len(values):
                 raise InputError(f"Give at least one value of {name} to try.")
         trials = [dict(zip(self.grid_, v, strict=True)) for v in product(*self.grid_.values())]
-        candidates = [clone(self.estimator).set_params(**trial) for trial in trials]
+        candidates: list[Regressor] = [clone(self.estimator).set_params(**each) for each in trials]
         self.errors_ = np.zeros(len(trials))
         if len(trials) > 1:
             folds = grouped_folds(groups_of(inputs, self.leave_out), _FOLDS, self.seed)
@@ -57,7 +57,7 @@ class Tuned(Regressor):
             self.errors_ = np.sqrt((np.array(predicted) - y) ** 2 @ weights / len(y))
         best = int(np.nan_to_num(self.errors_, nan=np.inf).argmin())
         self.best_params_ = trials[best]
-        self.estimator_: Regressor = candidates[best].fit(inputs, y, weights)
+        self.estimator_ = candidates[best].fit(inputs, y, weights)
         return self.estimator_.form_
 
     def frozen(self) -> Regressor:

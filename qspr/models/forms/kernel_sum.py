@@ -17,7 +17,8 @@ _SAME = 1e-9
 
 def _matern(squares: Floats) -> Floats:
     distances = np.sqrt(5 * squares)
-    return (1 + distances + 5 / 3 * squares) * np.exp(-distances)
+    shape: Floats = (1 + distances + 5 / 3 * squares) * np.exp(-distances)
+    return shape
 
 
 SHAPES: dict[str, Callable[[Floats], Floats]] = {

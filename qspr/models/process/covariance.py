@@ -77,7 +77,7 @@ def _held_fixed(inputs: Inputs) -> list[str]:
         series = line_codes(systems[points], inputs.column(name)[points])
         # A logarithm, say, gives the same series as the condition itself.
         if not any(np.array_equal(series, earlier) for earlier in seen):
-            shares[name] = np.mean(np.bincount(series)[series] >= _SHORTEST_SERIES)
+            shares[name] = float(np.mean(np.bincount(series)[series] >= _SHORTEST_SERIES))
             seen.append(series)
     ranked = sorted(shares, key=lambda name: -shares[name])[:_MOST_SERIES_TERMS]
     return [name for name in ranked if shares[name] >= _LEAST_SERIES_SHARE]
@@ -103,7 +103,8 @@ class Covariance:
             # What no descriptor explains, a laboratory's bias included, is kept from the trend.
             self._add("each system's own", -4.0, conditions, closeness=-1.0, same=roles)
         for name in _held_fixed(inputs):
-            # The same for one isotherm or isobar, whose rows share their errors.
+            # The same for one isotherm or isobar, whose rows share their errors: the length
+            # scale along the fixed condition starts at a few thousandths of its spread.
             label = f"each series at one {name}"
             self._add(label, -4.5, conditions, closeness=0.0, same=roles)
             if (key := f"{label}/conditions/{name}/weight") in self.priors:

@@ -126,8 +126,8 @@ def learn(covariance: Covariance, samples: list[Sample]) -> Floats:
 
     def objective(deviations: Floats) -> tuple[float, Floats]:
         results = [sample.surprise(means + spreads * deviations) for sample in samples]
-        value, gradient = map(sum, zip(*results, strict=True))
-        return value + deviations @ deviations / 2, gradient * spreads + deviations
+        value, gradient = sum(value for value, _ in results), sum(slope for _, slope in results)
+        return value + float(deviations @ deviations) / 2, gradient * spreads + deviations
 
     deviations = np.zeros(len(means))
     for stage, iterations in enumerate(_ITERATIONS):

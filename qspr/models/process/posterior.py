@@ -96,8 +96,10 @@ class Posterior:
         if np.bincount(systems).max() > _LARGEST_SYSTEM:
             own, systems = [], self._systems([])
         shared = [component for component in components if component not in own]
-        exact = centres is None
-        solve = self._exact() if exact else self._approximate(centres, shared, own, systems)
+        if centres is None:
+            solve = self._exact()
+        else:
+            solve = self._approximate(centres, shared, own, systems)
 
         noise = usual = noise_variances(self.parameters[NOISE], weights)
         dual, on_centres = solve(noise)
