@@ -106,8 +106,8 @@ def _distinct_lines(block: Block) -> Block:
 
 
 def _standardised(values: Floats) -> Floats:
-    table = np.ascontiguousarray(values.T)
-    table = table / np.abs(table).max(axis=1, keepdims=True)
+    table: Floats = values.T.copy()
+    table /= np.abs(table).max(axis=1, keepdims=True)
     table -= table.mean(axis=1, keepdims=True)
     table /= np.sqrt(np.einsum("ij,ij->i", table, table) / table.shape[1])[:, None]
     return table

@@ -80,7 +80,9 @@ def build_design(
 ) -> Design:
     def weighted(rows: Inputs, *more: Floats) -> Floats:
         fixed = rows.matrix([*rows.conditions.names, *forced])
-        return np.column_stack([np.ones(len(y)), fixed, *more, y]) * np.sqrt(weights)[:, None]
+        columns: Floats = np.column_stack([np.ones(len(y)), fixed, *more, y])
+        columns *= np.sqrt(weights)[:, None]
+        return columns
 
     if turn is None:
         return _condensed(weighted(inputs), order, cells)

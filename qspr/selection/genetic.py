@@ -78,7 +78,7 @@ def _patience(landscape: Landscape, size: int) -> int:
     """How many generations without a gain end the search.
 
     With few structures the best subsets differ only in how they fit noise, and with many rows
-    they stand out. Between the two, local optima are many and worth escaping.
+    a generation is costly. Between the two, local optima are cheap to escape.
     """
     scorer = landscape.scorer
     if max(source.n_structures for source in scorer.candidates.sources) < _FEW_STRUCTURES:

@@ -16,7 +16,7 @@ Terms = tuple[int, ...]
 BEYOND_LIMITS = 1e6
 """The least loss of a subset that breaks a limit; it grows with the excess, to guide a search."""
 SHORTLIST = 8
-_WIDER_UNDER_LIMITS = 12
+_WIDER_UNDER_LIMITS = 8
 _BEAM = 3
 # Subsets that span the same space differ only by rounding, and must tie.
 _DECIMALS = 11
@@ -78,12 +78,21 @@ class Landscape:
         array = as_array(subsets)
         adding = array.shape[1] < allowance.size
         losses = np.array([np.inf if adding else self.losses[terms] for terms in subsets])
-        width *= _WIDER_UNDER_LIMITS if self.limits else 1
-        found, parents = self.gram.neighbours(
-            array, allowance.moves(array, adding), self.ceilings(losses), width
-        )
+        allowed, ceilings = allowance.moves(array, adding), self.ceilings(losses)
+        found, parents = self.gram.neighbours(array, allowed, ceilings, width)
         neighbours = as_terms(found)
         self.score(neighbours)
+        if self.limits:
+            # Look further only where the limits ruled out half of the shortlist.
+            barred = [self.losses[terms] >= BEYOND_LIMITS for terms in neighbours]
+            stuck = np.flatnonzero(np.bincount(parents, barred, len(array)) >= width / 2)
+            if len(stuck):
+                wider = width * _WIDER_UNDER_LIMITS
+                found, at = self.gram.neighbours(
+                    array[stuck], allowed[stuck], ceilings[stuck], wider
+                )
+                neighbours, parents = neighbours + as_terms(found), np.append(parents, stuck[at])
+                self.score(neighbours)
         return neighbours, parents.tolist()
 
     def descend(self, starts: Sequence[Terms], allowance: Allowance, width: int) -> list[Terms]:

@@ -3,14 +3,24 @@
 Plain loops without array expressions keep the first compilation short.
 """
 
+from collections.abc import Callable
+from typing import Any, TypeVar
+
 import numpy as np
 from numba import njit
 
 from qspr.arrays import Bools, Floats, Ints
 
-compiled = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
 SINGULAR = 1e-9
 """A column, or a fold's training rows, must keep this share of information of its own."""
+Loop = TypeVar("Loop", bound=Callable[..., Any])
+
+
+def compiled(loop: Loop) -> Loop:
+    """Sums may be reordered, which lets them use vector instructions; infinities still hold."""
+    options = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+    fast: Loop = options(loop)
+    return fast
 
 
 @compiled

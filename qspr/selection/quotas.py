@@ -75,7 +75,7 @@ class Quotas:
         independent = (self.structures - 1) * per_structure - forced
         self.most = np.clip(independent, 0, np.diff(candidates.edges))
         self.caps = np.clip(wanted - forced, 0, self.most)
-        for at in np.flatnonzero(~self.unquoted & (self.caps + forced != wanted)):
+        for at in np.flatnonzero(~self.unquoted & (self.caps + forced != wanted)).tolist():
             raise InputError(
                 f"The quota {sources[at].role}={wanted[at]} cannot be met: the role has "
                 f"{forced[at]} forced descriptors, and its {self.structures[at]} training "

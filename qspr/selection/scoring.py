@@ -45,7 +45,7 @@ class Scorer:
         self.candidates, self.design = candidates, design
         fitted = slice(design.n_fitted)
         base = design.base[:, independent_columns(design.base[fitted])]
-        triangle = np.linalg.qr(base[fitted], mode="r")
+        triangle = np.linalg.qr(base[fitted]).R
         self.basis = np.ascontiguousarray(np.linalg.solve(triangle.T, base.T))
         self.target = np.ascontiguousarray(design.target)
         self.residual = self.target - self.basis[:, fitted] @ self.target[fitted] @ self.basis

@@ -91,7 +91,12 @@ def _role_table(problem: Problem, chosen: Terms) -> Table:
             [
                 *(source.role or "other columns", source.n_structures),
                 *(supported(source.n_structures), used),
-                *(alone and problem.names(alone)[-1], q2(alone), q2(others), q2(with_role)),
+                *(
+                    problem.names(alone)[-1] if alone else None,
+                    q2(alone),
+                    q2(others),
+                    q2(with_role),
+                ),
             ]
         )
     fixed = "conditions and forced descriptors" if problem.forced else "conditions"
