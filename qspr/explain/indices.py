@@ -36,7 +36,7 @@ class Draw:
     def __call__(self, unit: Floats) -> np.ndarray:
         if self.ordered:
             return np.asarray(np.interp(unit, np.linspace(0, 1, len(self.values)), self.values))
-        return self.values[(unit * len(self.values)).astype(np.intp).clip(max=len(self.values) - 1)]
+        return self.values.take((unit * len(self.values)).astype(np.intp), mode="clip")
 
 
 def number_draw(name: str, values: Floats, uniform: bool) -> Draw:

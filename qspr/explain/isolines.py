@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import permutations
 
 import numpy as np
 
@@ -121,6 +120,10 @@ def isolines(subject: Subject, numbers: Sequence[str]) -> Details:
     conditions = [name for name in numbers if name in subject.predictor.layout.numeric]
     if not conditions or not subject.systems:
         return Details()
-    pairs = permutations(conditions[:_MOST_CONDITIONS], 2)
-    curves = [family for along, by in pairs if (family := _family(subject, along, by))]
+    leading, curves = conditions[:_MOST_CONDITIONS], []
+    for along in leading:
+        families = [
+            family for by in leading if by != along and (family := _family(subject, along, by))
+        ]
+        curves += sorted(families, key=lambda family: -len(family.series))[:1]
     return Details(curves=curves or [_systems(subject, conditions[0])])

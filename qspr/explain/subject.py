@@ -135,7 +135,8 @@ class Subject:
         described = name not in self.rows and name not in self.space.carried
         point = {role: np.unique(self.training[role])} if described else self.training
         values = self.space.column(name, point)
-        return values[~np.isnan(values)]
+        known: Floats = values[~np.isnan(values)]
+        return known
 
     @cached_property
     def systems(self) -> list[Ints]:
@@ -181,7 +182,7 @@ class Subject:
     def label(self, name: str, value: float | str) -> str:
         if name in self.structures:
             return self.structures[name].labels[int(value)]
-        return f"{name} = {value}" if isinstance(value, str) else f"{name} = {value:.4g}"
+        return f"{name} = {value}" if isinstance(value, str) else f"{name} = {value:.5g}"
 
     def where(self, point: Point, *varied: str) -> str:
         """A sentence that says where the other factors are held; empty if there are none."""

@@ -12,7 +12,14 @@ from qspr.data.featurize import assemble, describe_roles
 from qspr.data.inputs import Block, Inputs
 from qspr.data.rows import Rows, Structures
 from qspr.errors import InputError
-from qspr.predictor.factors import Point, carriers, length, numeric_columns, study_point
+from qspr.predictor.factors import (
+    Point,
+    carriers,
+    factor_names,
+    length,
+    numeric_columns,
+    study_point,
+)
 from qspr.predictor.predictor import Predictor
 from qspr.progress import step
 
@@ -29,6 +36,8 @@ class Space:
 
     @classmethod
     def of(cls, predictor: Predictor, structures: Mapping[str, Structures]) -> Self:
+        if not factor_names(predictor):
+            raise InputError(f"Model {predictor.name} has no inputs, so there is nothing to vary.")
         domain = predictor.domain
         names = [*domain.features, *(name for role in domain.roles.values() for name in role.names)]
         with step("Descriptors", sum(len(each.smiles) for each in structures.values())) as advance:

@@ -58,7 +58,8 @@ def read_criteria(
         )
 
     named = [(each, 1) for each in settings.maximize] + [(each, -1) for each in settings.minimize]
-    main = entry(model) if model is not None or not named else None
+    asked = model is not None or "goal" in settings.model_fields_set
+    main = entry(model) if asked or not named else None
     for reference, direction in named:
         amend(entry(reference), direction)
     if main and not found[main.predictor.training.model_id].direction:

@@ -13,6 +13,7 @@ from qspr.data.schema import Schema, Source
 from qspr.errors import InputError
 from qspr.predictor.factors import with_study_labels
 from qspr.predictor.predictor import Predictor
+from qspr_descriptors.names.resolve import is_name
 from qspr_descriptors.structures import is_smiles
 
 _PLAIN_LISTS = (".txt", ".smi", ".smiles")
@@ -38,7 +39,8 @@ def _as_table(lines: Sequence[str], role: str, name: str) -> RawTable:
         ):
             cells.append(("", ""))
         else:
-            cells.append((first, label[0]) if label and is_smiles(first) else (line, ""))
+            labelled = label and is_smiles(first) and not is_name(line)
+            cells.append((first, label[0]) if labelled else (line, ""))
     frame = pd.DataFrame(cells, range(1, len(cells) + 1), [role, f"{role}_name"], dtype=object)
     return RawTable(name, frame)
 

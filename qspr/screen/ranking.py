@@ -77,7 +77,7 @@ def rank(scores: Sequence[Scores]) -> Ranking:
 
     import moocore
 
-    front = inside.copy() if inside.any() else np.isfinite(merits).all(axis=0)
+    front = np.array(inside if inside.any() else np.isfinite(merits).all(axis=0))
     points = np.column_stack([sign * each.predictions(numbers[front]) for sign, each in goals])
     front[front] = moocore.is_nondominated(points, maximise=True, keep_weakly=True)
     order = numbers[np.lexsort((-mean_percentile(merits), ~front, ~inside))]

@@ -46,7 +46,8 @@ def run_screen(criteria: Sequence[Criterion], settings: ScreenSettings, output: 
         why = "Not yet measured, with the most favourable intervals, and unlike each other."
         tables.append(candidates_table("Next experiments", why, ranking, picks, level))
     elif settings.experiments:
-        notes.append("Every candidate has been measured, so no experiment is suggested.")
+        hint = " Give new structures with --candidates." * any(p.layout.roles for p in predictors)
+        notes.append(f"Every candidate has been measured, so no experiment is suggested.{hint}")
     details = Details(
         methods=[_method(ranking, wordings)], notes=notes + _warnings(ranking, level), tables=tables
     )
@@ -61,7 +62,7 @@ def run_screen(criteria: Sequence[Criterion], settings: ScreenSettings, output: 
         best=ranked_rows(ranking, best, level).to_pylist(),
         experiments=ranked_rows(ranking, picks, level).to_pylist() if len(picks) else [],
         output=output,
-        details=details + figures(ranking),
+        details=details + figures(ranking, level),
     )
 
 

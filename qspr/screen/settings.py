@@ -18,7 +18,7 @@ class ScreenSettings(Record):
             stay at their training median.
         goal: Whether high or low predictions of the main model rank first.
         maximize: Models whose predictions should be high. Naming any here or in `minimize` leaves
-            the latest model out, unless it is named too.
+            the latest model out, unless `goal` is given.
         minimize: Models whose predictions should be low.
         limits: Such as `viscosity.qspr<100`. Candidates predicted to break one are left out.
         top: Write only so many of the best.

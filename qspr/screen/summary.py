@@ -34,17 +34,21 @@ def candidates_table(title: str, note: str, ranking: Ranking, places: Ints, leve
     return Table(title=title, columns=[name for name, _ in columns], rows=rows, note=note)
 
 
-def figures(ranking: Ranking) -> Details:
-    varied = ranking.library.varied
-    deciding = ranking.deciding
-    ordered = sorted(varied, key=lambda a: (a not in deciding, not a.structures, not a.is_numeric))
-    return Details(
-        grids=_heat_maps(ranking, *ordered[:2]) if len(varied) > 1 else [],
-        bars=[_bars(ranking, goal) for goal in ranking.goals if len(varied) == 1],
-        curves=[
-            _front(ranking, *pair) for pair in combinations(ranking.goals[:_MOST_GOALS_PLOTTED], 2)
-        ],
-    )
+def figures(ranking: Ranking, level: float) -> Details:
+    deciding, goals = ranking.deciding, ranking.goals
+    pairs = combinations(goals[:_MOST_GOALS_PLOTTED], 2)
+    fronts = Details(curves=[_front(ranking, across, up) for across, up in pairs])
+    match sorted(
+        ranking.library.varied,
+        key=lambda axis: (axis not in deciding, not axis.structures, not axis.is_numeric),
+    ):
+        case [down, across, *_]:
+            return fronts + Details(grids=_heat_maps(ranking, down, across))
+        case [axis] if axis.is_numeric:
+            return fronts + Details(curves=[_curve(axis, goal, level) for goal in goals])
+        case [_]:
+            return fronts + Details(bars=[_bars(ranking, goal) for goal in goals])
+    return fronts
 
 
 def _side(ranking: Ranking, axis: Axis) -> Ints:
@@ -113,6 +117,23 @@ def _bars(ranking: Ranking, goal: Scores) -> Bars:
         value_label=goal.criterion.label,
         labels=[label if inside else f"(outside) {label}" for label, inside in labels],
         series={goal.criterion.label: goal.predictions(numbers).tolist()},
+    )
+
+
+def _curve(axis: Axis, goal: Scores, level: float) -> Curves:
+    """For a library of one varied axis, whose positions are the candidates' numbers."""
+    numbers = np.argsort(axis.values[axis.name])[:: -(-len(axis) // _MOST_POINTS)]
+    x, found = axis.values[axis.name][numbers], goal.assess(numbers, level)
+    label, outside = goal.criterion.label, ~found.in_domain
+    marks = {"outside the domain": (x[outside].tolist(), found.prediction[outside].tolist())}
+    return Curves(
+        title=f"Predicted {label} against {axis.name}",
+        x_label=axis.name,
+        y_label=label,
+        series={label: (x.tolist(), found.prediction.tolist())},
+        bands={label: (found.lower.tolist(), found.upper.tolist())},
+        points=marks if outside.any() else {},
+        note=f"The band is the {100 * level:g}% interval.",
     )
 
 

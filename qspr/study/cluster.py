@@ -1,11 +1,14 @@
 """A Dask cluster as joblib's back end. This module needs the `dask` extra."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
 import dask
-from distributed import Client
+from distributed import Client, KilledWorker
+from distributed.client import ClosedClientError
+from distributed.comm import CommClosedError
 from joblib import ParallelBackendBase
 
 from qspr.errors import InputError
@@ -54,7 +57,14 @@ def connected(address: str) -> Iterator[ClusterBackend]:
             ) from None
         with client:
             _check_workers(client, address)
-            yield ClusterBackend(client)
+            try:
+                yield ClusterBackend(client)
+            except KilledWorker:
+                raise ConnectionError(
+                    "Every worker that took one task died, perhaps for lack of memory"
+                ) from None
+            except (CancelledError, CommClosedError, ClosedClientError):
+                raise ConnectionError(f"The scheduler at {address} was lost") from None
 
 
 def _check_workers(client: Any, address: str) -> None:
