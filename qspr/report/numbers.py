@@ -53,6 +53,8 @@ def fraction(value: float | None) -> str:
 
 def as_given(value: float, digits: int = 6) -> str:
     """A number that was typed or already rounded: no digits are added, and none grouped."""
+    if math.isnan(value):
+        return MISSING
     mantissa, _, exponent = f"{value:z.{digits}g}".partition("e")
     return mantissa.replace("-", "−") + (f" × {power_of_ten(int(exponent))}" if exponent else "")
 
@@ -89,7 +91,7 @@ def column(heading: str, values: Sequence[Value | Cell]) -> list[Cell]:
             return cell(value, fixed(value, 0))
         if _FRACTION_HEADING.search(heading):
             return cell(value, fraction(value))
-        if are_round and math.isfinite(value) and abs(value) < 1000:
+        if are_round and abs(value) < 1000:
             return cell(value, as_given(value))
         # Such values as a temperature in kelvin say too little without their tenths.
         return cell(value, significant(value, DIGITS + (100 <= abs(value) < 1000)))

@@ -1,7 +1,7 @@
 """Write a report, or any `Details`, into a folder."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from qspr.errors import unknown
@@ -46,7 +46,7 @@ def write_report(findings: Findings, folder: Path, formats: Sequence[str]) -> li
     wanted = set(FORMATS if "all" in formats else formats)
     document = report_document(findings)
     drawings, output = _prepared(document, folder)
-    writers = {
+    writers: dict[str, tuple[str, Callable[[Path], None]]] = {
         "html": ("report.html", lambda path: write_html(document, drawings, path)),
         "pdf": ("report.pdf", lambda path: write_pdf(document, drawings, path)),
         "docx": ("report.docx", lambda path: write_word(document, drawings, path)),

@@ -143,7 +143,7 @@ def test_each_figure_stands_alone_at_a_column_width(reported, page):
     drawn = "".join(path.read_text(encoding="utf-8") for path in reported.glob("figures/*.svg"))
     labels = list(map(plain, re.findall(r"<text.*?</text>", drawn)))
     assert f"Observed {TARGET}" in labels
-    assert all(any(label.endswith(f") {name}") for label in labels) for name in NAMES)
+    assert set(NAMES) <= set(labels)
 
 
 def test_the_qmrf_numbers_its_fields_as_the_format_does(reported):

@@ -35,7 +35,7 @@ def _write_values(axes: Any, mesh: Any, spec: Grid, cell_points: float) -> None:
 def draw_grid(figure: Figure, spec: Grid) -> None:
     axes = figure.add_subplot()
     values = np.ma.masked_invalid(np.array(spec.values, dtype=float))
-    x_names, y_names = ([style.shortened(name, 32) for name in side] for side in (spec.x, spec.y))
+    x_names, y_names = ([style.shortened(name, 36) for name in side] for side in (spec.x, spec.y))
     longest_x, longest_y = max(map(len, x_names)), max(map(len, y_names))
     cell_points = (figure.get_figwidth() * 72 - 70 - 4 * longest_y) / len(spec.x)
     upright = longest_x * 4.6 > cell_points
@@ -69,7 +69,9 @@ def draw_surface(figure: Figure, spec: Surface) -> None:
     figure.set_figheight(68 * style.MM)
     values = np.ma.masked_invalid(np.array(spec.values, dtype=float))
     flat = figure.add_subplot(1, 2, 1)
-    filled = flat.contourf(spec.x, spec.y, values, levels=10, cmap=_SCALE)
+    filled = flat.contourf(
+        spec.x, spec.y, values, locator=MaxNLocator(12, steps=[1, 2, 5, 10]), cmap=_SCALE
+    )
     flat.contour(filled, colors="white", linewidths=0.3, linestyles="solid")
     figure.colorbar(filled, aspect=25, pad=0.02).set_label(style.wrapped(spec.value_label, 36))
     style.label_axes(flat, spec.x_label, spec.y_label)
@@ -88,7 +90,7 @@ def draw_surface(figure: Figure, spec: Surface) -> None:
     mesh = np.meshgrid(spec.x, spec.y)
     solid.plot_surface(*mesh, values.filled(np.nan), cmap=_SCALE, rcount=30, ccount=30, lw=0)
     solid.collections[0].set_rasterized(True)
-    solid.set_box_aspect(None, zoom=0.82)
+    solid.set_box_aspect(None, zoom=0.98)
     labels = spec.x_label, spec.y_label, spec.value_label
     for axis, label in zip((solid.xaxis, solid.yaxis, solid.zaxis), labels, strict=True):
         axis.set_label_text(style.shortened(label, 28), size=7)

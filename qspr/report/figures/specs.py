@@ -44,7 +44,8 @@ class Histogram:
 @dataclass(frozen=True)
 class Structures:
     title: str
-    labelled_smiles: Sequence[tuple[str, str]]
+    entries: Sequence[tuple[str, str, str]]
+    """Each one's number, name and SMILES."""
     note: str = ""
 
 

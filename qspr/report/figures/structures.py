@@ -16,7 +16,8 @@ from qspr.report.figures import style
 from qspr.report.figures.specs import Structures
 
 _PER_LINE = 5
-_WIDTH, _HEIGHT, _LABEL = 260, 150, 52
+_LINE_LETTERS = 29
+_WIDTH, _HEIGHT, _LABEL = 260, 150, 48
 _CODES = {"M": Path.MOVETO, "L": Path.LINETO, "Q": Path.CURVE3, "C": Path.CURVE4}
 
 
@@ -36,7 +37,7 @@ def _drawn(smiles: str) -> list[ElementTree.Element]:
     options.fixedBondLength = 28
     options.minFontSize, options.maxFontSize = 12, 18
     options.baseFontSize = 0.75
-    options.padding = 0.07
+    options.padding = 0.1
     molecule = Chem.MolFromSmiles(smiles)
     rdCoordGen.AddCoords(molecule)  # RDKit's default layout piles up perfluorinated chains.
     rdMolDraw2D.PrepareAndDrawMolecule(drawer, molecule)
@@ -45,7 +46,7 @@ def _drawn(smiles: str) -> list[ElementTree.Element]:
 
 
 def draw_structures(figure: Figure, spec: Structures) -> None:
-    lines = math.ceil(len(spec.labelled_smiles) / _PER_LINE)
+    lines = math.ceil(len(spec.entries) / _PER_LINE)
     width, height = _PER_LINE * _WIDTH, lines * (_HEIGHT + _LABEL)
     figure.set_layout_engine("none")
     figure.set_figheight(figure.get_figwidth() * height / width)
@@ -53,13 +54,16 @@ def draw_structures(figure: Figure, spec: Structures) -> None:
     axes.set_axis_off()
     bonds: list[Path] = []
     letters: list[Path] = []
-    for position, (label, smiles) in enumerate(spec.labelled_smiles):
+    for position, (number, name, smiles) in enumerate(spec.entries):
         line, place = divmod(position, _PER_LINE)
         left, top = place * _WIDTH, line * (_HEIGHT + _LABEL)
         for path in _drawn(smiles):
             is_line = "fill:none" in path.get("style", "")
             (bonds if is_line else letters).append(_outline(path.attrib["d"], (left, top)))
-        text = style.wrapped(label, 28)
-        axes.text(left + _WIDTH / 2, top + _HEIGHT - 4, text, ha="center", va="top", size=5.8)
+        # A name with nowhere to break is set smaller before it is cut in two.
+        longest = np.clip(max(map(len, re.split(r"[-\s]", name))), _LINE_LETTERS, 36)
+        text, size = style.wrapped(name, longest, lines=2), 5.8 * _LINE_LETTERS / longest
+        axes.text(left + _WIDTH / 2, top + _HEIGHT, text, ha="center", va="top", size=size)
+        axes.text(left + 4, top + 4, number, va="top", size=6, weight="bold")
     axes.add_artist(PathPatch(Path.make_compound_path(*bonds), fill=False, linewidth=0.55))
     axes.add_artist(PathPatch(Path.make_compound_path(*letters), color="black", linewidth=0.08))

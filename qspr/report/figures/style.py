@@ -8,7 +8,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 
 from qspr.report.document import printable
 from qspr.report.numbers import as_given, power_of_ten
@@ -79,7 +79,7 @@ def label_axes(axes: Axes, x_label: str, y_label: str) -> None:
 
 
 def _log_tick(value: float, position: int) -> str:
-    exponent = math.log10(value)
+    exponent = math.log10(value) if value > 0 else 0  # Ticks are also made beyond the view.
     is_far_decade = abs(exponent) > 3.5 and math.isclose(exponent, round(exponent))
     return power_of_ten(round(exponent)) if is_far_decade else as_given(value)
 
@@ -87,7 +87,10 @@ def _log_tick(value: float, position: int) -> str:
 def label_log_ticks(axis: Axis) -> None:
     """Matplotlib's own log labels are mathtext, which is switched off."""
     low, high = axis.get_view_interval()
-    if high / low < 200:
+    if high / low < 8:
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_minor_locator(NullLocator())
+    elif high / low < 200:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axis.set_major_formatter(FuncFormatter(_log_tick))
     axis.set_minor_formatter(NullFormatter())

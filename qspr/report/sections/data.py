@@ -56,8 +56,8 @@ def _sheet(findings: Findings, role: str, start: int, count: int) -> Figure:
     labelled = []
     for number, at in enumerate(chosen, start + 1):
         label, smiles = structures.labels[at], structures.smiles[at]
-        name = f" {label}" if label != smiles else ""
-        labelled.append((f"({number}{'*' * (at not in trained)}){name}", smiles))
+        mark = "" if at in trained else "*"
+        labelled.append((f"{number}{mark}", label if label != smiles else "", smiles))
     total = len(structures.smiles)
     which = f", {start + 1} to {start + len(chosen)} of {total:,}" if len(chosen) < total else ""
     note = "The most measured come first."
@@ -122,6 +122,8 @@ def data_section(findings: Findings) -> Iterator[Part]:
     yield ranges(findings)
     samples = {"Training": training.y, "Test": training.observed[training.is_test]}
     yield Figure(specs.Histogram("Distribution of the target", target, "Rows", samples))
+    yield Heading("Audit", 2)
+    yield from _audit(findings)
     yield Heading("Structures", 2)
     structures = findings.dataset.rows.structures
     if any(len(found.smiles) > _DRAWN_IN_TEXT for found in structures.values()):
@@ -129,5 +131,3 @@ def data_section(findings: Findings) -> Iterator[Part]:
             f"The appendix draws more, up to {_MOST_DRAWN} for each role. The workbook lists all."
         )
     yield from (_sheet(findings, role, 0, _DRAWN_IN_TEXT) for role in structures)
-    yield Heading("Audit", 2)
-    yield from _audit(findings)

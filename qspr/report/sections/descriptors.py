@@ -9,7 +9,7 @@ from qspr.data.notation import to_text
 from qspr.errors import InputError
 from qspr.report.document import Table
 from qspr.report.findings import Findings
-from qspr.report.numbers import Cell, Value, as_given, cell, significant
+from qspr.report.numbers import Cell, Value, as_given, cell
 from qspr.report.sections.data import by_frequency
 from qspr_descriptors.meanings import lookup
 
@@ -70,10 +70,7 @@ def values_by_structure(findings: Findings) -> Iterator[Table]:
                     trained[at],
                     tested[at] if is_test.any() else None,
                 ),
-                *(
-                    cell(v, as_given(v) if v % 1 == 0 else significant(v, 4))
-                    for v in block.values[at]
-                ),
+                *(cell(v, as_given(v, 4 if abs(v) < 1e4 else 6)) for v in block.values[at]),
             ]
             for number, at in enumerate(by_frequency(structures), 1)
         ]

@@ -6,6 +6,7 @@ import numpy as np
 
 from qspr.models.details import Details
 from qspr.report.document import Bullets, Cited, Figure, Part, Table
+from qspr.report.figures.specs import Spec
 
 
 def tables_of(details: Details) -> list[Table]:
@@ -16,8 +17,10 @@ def figures_of(details: Details) -> list[Figure]:
     """Those with something to draw."""
     curves = [c for c in details.curves if any(x for x, _ in (c.series | c.points).values())]
     bars = [each for each in details.bars if each.labels]
-    maps = [m for m in (*details.grids, *details.surfaces) if np.isfinite(m.values).any()]
-    return [Figure(spec) for spec in (*bars, *curves, *maps)]
+    grids = [each for each in details.grids if np.isfinite(each.values).any()]
+    surfaces = [each for each in details.surfaces if np.isfinite(each.values).any()]
+    specs: list[Spec] = [*bars, *curves, *grids, *surfaces]
+    return [Figure(spec) for spec in specs]
 
 
 def shown(details: Details) -> Iterator[Part]:

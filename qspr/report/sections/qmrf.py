@@ -161,7 +161,7 @@ def _internal(findings: Findings) -> Fields:
 
 def _external(findings: Findings) -> Fields:
     lead, audit = findings.models[0], findings.audit
-    fields = _availability(findings, "external validation") | {
+    fields: Fields = _availability(findings, "external validation") | {
         "Other information about the external validation set": "See 6.5.",
         "Experimental design of the test set": "See 4.5.",
         "Predictivity: statistics obtained by external validation": [

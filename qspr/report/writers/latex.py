@@ -11,7 +11,7 @@ from qspr.report import document as parts
 from qspr.report.bibliography import REFERENCES
 from qspr.report.figures.specs import DOUBLE_COLUMN_MM, width_mm
 from qspr.report.tex import to_tex
-from qspr.report.writers.layout import LONGEST_WORD, column_shares
+from qspr.report.writers.layout import LONGEST_WORD, column_shares, indented_columns
 
 _PREAMBLE = r"""\documentclass[a4paper,10pt]{article}
 \usepackage[margin=20mm]{geometry}
@@ -21,7 +21,7 @@ _PREAMBLE = r"""\documentclass[a4paper,10pt]{article}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.6em}
 \setlength{\tabcolsep}{3pt}
-\setlength{\LTcapwidth}{\linewidth}
+\setlength{\LTcapwidth}{170mm}
 \allowdisplaybreaks
 \sloppy
 \raggedbottom"""
@@ -32,6 +32,7 @@ _PARAGRAPHS = {
     "author": r"\emph{{{}}}",
     "code": r"{{\small\ttfamily\raggedright {}\par}}",
 }
+_INDENT = r"\setlength{\leftskip}{6pt}"
 _EQUATION_CHARACTERS = 80
 # Plain brackets and slashes, unlike \left( and \frac, let a long equation break between lines.
 _maths = replace(
@@ -81,9 +82,11 @@ def _equation(lines: Sequence[tuple[Expression, Expression, str]]) -> str:
 def _table(table: parts.Table) -> str:
     shares, scale = column_shares(table)
     columns = "".join(
-        rf">{{\ragged{'left' if numeric else 'right'}\arraybackslash}}"
+        rf">{{\ragged{'left' if numeric else 'right'}\arraybackslash{_INDENT * indented}}}"
         rf"p{{\dimexpr{share - 0.0005:.3f}\linewidth-2\tabcolsep}}"
-        for share, numeric in zip(shares, table.numeric, strict=True)
+        for share, numeric, indented in zip(
+            shares, table.numeric, indented_columns(table), strict=True
+        )
     )
     header = " & ".join(map(_text, table.columns)) + r" \\"
     return "\n".join(

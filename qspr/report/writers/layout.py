@@ -14,7 +14,7 @@ from qspr.report.numbers import as_given
 
 LONGEST_WORD = 34
 """Longer words, such as SMILES, may be broken anywhere."""
-_LINE_WIDTH, _GUTTER = 113, 2.8  # in digits of a table's type
+_GUTTER = 2.8
 _BOLD = 1.15
 
 _markup = Notation(
@@ -57,9 +57,10 @@ def indented_columns(table: Table) -> list[bool]:
     return [left and not own for left, own in pairwise([False, *table.numeric])]
 
 
-def column_shares(table: Table) -> tuple[list[float], float]:
+def column_shares(table: Table, line: int = 113) -> tuple[list[float], float]:
     """Each column's share of the page's width, and the scale of type at which they all fit.
 
+    `line` is the page's width in digits of the table's type.
     A column gets room for its longest word; what is left goes to those that would wrap.
     """
     least, most = [], []
@@ -71,17 +72,15 @@ def column_shares(table: Table) -> tuple[list[float], float]:
         most.append(max(least[-1], min(_BOLD * _width(heading), 16), *map(_width, texts)))
     gutters = _GUTTER + 2 * np.array(indented_columns(table))
     needed, wanted = least + gutters, most + gutters
-    if wanted.sum() <= _LINE_WIDTH:
+    if wanted.sum() <= line:
         # The eye cannot cross a page between two short columns.
-        spare = (
-            _LINE_WIDTH if wanted.sum() > 0.36 * _LINE_WIDTH else _LINE_WIDTH / 2
-        ) - wanted.sum()
+        spare = (line if wanted.sum() > 0.36 * line else line / 2) - wanted.sum()
         widths = wanted + spare * np.sqrt(wanted) / np.sqrt(wanted).sum()
     else:
-        spare = max(_LINE_WIDTH - needed.sum(), 0)
+        spare = max(line - needed.sum(), 0)
         widths = needed + spare * (wanted - needed) / max((wanted - needed).sum(), 1)
-    full = max(float(widths.sum()), _LINE_WIDTH)
-    return (widths / full).tolist(), round(_LINE_WIDTH / full, 2)
+    full = max(float(widths.sum()), line)
+    return (widths / full).tolist(), round(line / full, 2)
 
 
 def _width(text: str) -> float:

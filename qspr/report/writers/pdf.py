@@ -57,10 +57,10 @@ def write_pdf(document: parts.Document, drawings: Mapping[str, Drawing], path: P
         "references": [str(REFERENCES[key]) for key in document.citations],
         "longest_word": LONGEST_WORD,
     }
+    dejavu = Path(matplotlib.get_data_path(), "fonts", "ttf")
     compiler = typst.Compiler(
         files(__package__).joinpath("templates/report.typ").read_bytes(),
-        font_paths=[Path(matplotlib.get_data_path(), "fonts", "ttf")],
-        ignore_system_fonts=True,
+        font_paths=typst.Fonts(include_system_fonts=False, font_paths=[dejavu]),
         sys_inputs={"report": json.dumps(data)},
     )
     compiler.compile(output=path, format="pdf")

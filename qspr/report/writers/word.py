@@ -20,6 +20,7 @@ from qspr.report.figures.specs import DOUBLE_COLUMN_MM, width_mm
 from qspr.report.writers.layout import column_shares, equation_runs, indented_columns
 
 _SERIF, _SANS = "Times New Roman", "Arial"
+_LINE_DIGITS = 99  # Few enough for the wide font that stands in where Times is not installed.
 # Font, size, colour, and the space before and after, in points.
 _STYLES = {
     "Normal": (_SERIF, 10.5, "000000", 0, 6),
@@ -32,9 +33,9 @@ _STYLES = {
     "Author": (_SERIF, 10.5, "000000", 2, 6),
     "Code": ("Courier New", 8.5, "000000", 2, 6),
     "Equation": (_SERIF, 10.5, "000000", 2, 5),
-    "Table Text": (_SERIF, 8.5, "000000", 1.5, 1.5),
-    "Table Indented": (_SERIF, 8.5, "000000", 1.5, 1.5),
-    "Table Number": (_SERIF, 8.5, "000000", 1.5, 1.5),
+    "Table Text": (_SERIF, 8, "000000", 1.5, 1.5),
+    "Table Indented": (_SERIF, 8, "000000", 1.5, 1.5),
+    "Table Number": (_SERIF, 8, "000000", 1.5, 1.5),
     "Reference": (_SERIF, 9, "000000", 0, 3),
 }
 _SHADES = {"Verdict": "EEF4F8", "Author": "FFF4D1", "Code": "F4F4F4"}
@@ -63,7 +64,7 @@ def _blank_file() -> Any:
         spacing = style.paragraph_format
         spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(before), Pt(after), 1
     file.styles["Table Number"].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-    file.styles["Table Indented"].paragraph_format.left_indent = Mm(2.5)
+    file.styles["Table Indented"].paragraph_format.left_indent = Mm(2)
     for name, indent in (("Equation", 15), ("Reference", 8)):
         hanging = file.styles[name].paragraph_format
         hanging.left_indent, hanging.first_line_indent = Mm(indent), Mm(-8)
@@ -83,10 +84,14 @@ def _grid(file: Any, n_rows: int, shares: Sequence[float]) -> Any:
     """The rows of a new table. None splits across pages, and the first of several repeats."""
     grid = file.add_table(0, len(shares))
     grid.autofit = False
+    margins = _element("w:tblCellMar")
+    margins.extend(_element(f"w:{side}", w="60", type="dxa") for side in ("left", "right"))
+    element = file.element.body.tbl_lst[-1]
+    element.tblPr.insert_element_before(margins, "w:tblLook")
     for column, share in zip(grid.columns, shares, strict=True):
         column.width = Mm(share * DOUBLE_COLUMN_MM)
     rows = [grid.add_row() for _ in range(n_rows)]
-    for position, row in enumerate(file.element.body.tbl_lst[-1].tr_lst):
+    for position, row in enumerate(element.tr_lst):
         is_header = position == 0 and n_rows > 1
         row.get_or_add_trPr().extend(map(_element, ["w:cantSplit", *["w:tblHeader"] * is_header]))
     return rows
@@ -96,7 +101,7 @@ def _add_table(file: Any, table: parts.Table) -> None:
     caption = file.add_paragraph()
     _caption(caption, f"Table {table.number}", table.title)
     caption.paragraph_format.keep_with_next = True
-    shares, scale = column_shares(table)
+    shares, scale = column_shares(table, _LINE_DIGITS)
     texts = [table.columns, *([cell.text for cell in row] for row in table.rows)]
     # Looking a style up by name for every cell would take most of the time.
     styles = [
@@ -115,7 +120,7 @@ def _add_table(file: Any, table: parts.Table) -> None:
             if is_header:
                 run.bold = True
             if scale < 1:
-                run.font.size = Pt(round(17 * scale) / 2)
+                run.font.size = Pt(round(16 * scale) / 2)
             if rules:
                 borders = _element("w:tcBorders")
                 borders.extend(_element(f"w:{s}", val="single", sz=sz) for s, sz in rules.items())
@@ -128,7 +133,7 @@ def _add_figures(file: Any, line: parts.Figures, drawings: Mapping[str, Drawing]
     if count == 1:
         places = [(file.add_paragraph(), file.add_paragraph())]
     else:
-        (row,) = _grid(file, 1, [1.04 / count] * count)
+        (row,) = _grid(file, 1, [1.02 / count] * count)
         places = [(cell.paragraphs[0], cell.add_paragraph()) for cell in row.cells]
         file.add_paragraph(style="Table Text")  # Word would merge two tables that touch.
     for figure, (picture, caption) in zip(line.figures, places, strict=True):
@@ -137,6 +142,8 @@ def _add_figures(file: Any, line: parts.Figures, drawings: Mapping[str, Drawing]
         picture.alignment = WD_ALIGN_PARAGRAPH.CENTER
         picture.paragraph_format.keep_with_next = count == 1
         _caption(caption, f"Figure {figure.number}", figure.caption)
+        if len(figure.caption) < 45 * (3 - count):
+            caption.alignment = WD_ALIGN_PARAGRAPH.CENTER
 
 
 def write_word(document: parts.Document, drawings: Mapping[str, Drawing], path: Path) -> None:
