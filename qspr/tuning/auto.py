@@ -166,7 +166,7 @@ def _trials_table(contest: _Contest, shares: Floats, has_descriptors: bool) -> T
     return Table(
         title="Models that auto tried",
         columns=[
-            *("Family", "Target", "Descriptors", "Scaling"),
+            *("Family", "Target", *["Descriptors"] * has_descriptors, "Scaling"),
             *(f"RMSE, new {unit}" for unit in contest.folds),
             "Share",
         ],
@@ -174,7 +174,7 @@ def _trials_table(contest: _Contest, shares: Floats, has_descriptors: bool) -> T
             [
                 trial.candidate.family,
                 str(trial.candidate.target),
-                trial.candidate.descriptors if has_descriptors else None,
+                *[trial.candidate.descriptors] * has_descriptors,
                 trial.candidate.scaling,
                 *(rmse(contest.y, predicted) for predicted in trial.predicted.values()),
                 float(share),

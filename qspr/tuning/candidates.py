@@ -105,15 +105,15 @@ def process_on(target: Target, descriptors: str, seed: int) -> Candidate:
 
 def companions(inputs: Inputs, y: Floats, target: Target, seed: int) -> list[Candidate]:
     """Models that err differently from a process on all the descriptors."""
-    own = len(descriptors_in(inputs, ()))
-    has = {name: len(descriptors_in(inputs, SETS[name])) > own for name in ("plain", "groups")}
-    plain = "plain" if has["plain"] else "all"
-    found = [process_on(target, plain, seed)] if has["plain"] else []
+    has_plain = descriptors_in(inputs, SETS["plain"]) != descriptors_in(inputs, ())
+    plain = "plain" if has_plain else "all"
+    found = [process_on(target, plain, seed)] if has_plain else []
     found += [
         Candidate("boosting", Boosting(250, 0.08, seed=seed), target, "all", "none"),
         Candidate("svr", SVR(), target, "all", "robust"),
     ]
-    if not inputs.conditions.names and (has["groups"] or own):
+    counts = inputs.keep(descriptors_in(inputs, SETS["groups"]))
+    if counts.names == counts.descriptors and not any((b.values % 1).any() for b in counts.blocks):
         # Counts share a unit, and scaling them can throw that away.
         unit = float(y.std())
         raw = SVR(C=20 * unit, epsilon=0.1 * unit, scale=False)
