@@ -18,7 +18,7 @@ from qspr.data.dataset import load_dataset
 from qspr.data.featurize import build_inputs
 from qspr.data.settings import DataSettings
 from qspr.resampling.splits import SplitSettings, make_split
-from qspr.selection.genetic import evolve
+from qspr.selection.genetic import effort_for, evolve
 from qspr.selection.plan import Plan
 from qspr.selection.problem import Problem
 from qspr.selection.search import choose, select
@@ -42,9 +42,9 @@ def history(inputs, y, settings):
     problem = Problem(inputs, y, settings)
     starts = Plan(problem).path[settings.size]
     points = [(time.perf_counter() - start, problem.q2(starts[0]))]
-    for best in evolve(
-        problem.landscape, problem.quotas.allowance(settings.size), starts, settings
-    ):
+    effort = effort_for(problem.landscape, settings.size, settings, thorough=True)
+    allowance = problem.quotas.allowance(settings.size)
+    for best in evolve(problem.landscape, allowance, starts, settings, effort):
         points.append((time.perf_counter() - start, problem.q2(best[0])))
     return points
 

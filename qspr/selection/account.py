@@ -3,9 +3,8 @@
 from collections import Counter
 
 from qspr.models.details import Details
-from qspr.selection.genetic import population_size
 from qspr.selection.landscape import Terms
-from qspr.selection.plan import Plan
+from qspr.selection.plan import Found, Plan
 from qspr.selection.problem import Problem
 from qspr.selection.quotas import STRUCTURES_PER_DESCRIPTOR, supported
 from qspr.selection.sizing import typical_rmse
@@ -39,19 +38,19 @@ def _rules(problem: Problem) -> list[str]:
     return rules + [rule for rule, applies in optional.items() if applies]
 
 
-def methods(plan: Plan, chosen: Terms) -> Details:
-    problem, settings, size = plan.problem, plan.problem.settings, len(chosen)
-    generations = plan.search(size).generations
+def methods(plan: Plan, found: Found) -> Details:
+    problem, settings, size = plan.problem, plan.problem.settings, len(found.subsets[0])
+    generations = found.generations
     products = ", products with the conditions included" if problem.candidates.multipliers else ""
     among = f"{len(problem.candidates):,} candidates{products}"
     sentences = [
         f"Descriptors were chosen from {among}, by a genetic algorithm with swap search (DEAP; "
-        f"population {population_size(settings, size)}, mutation {settings.mutation:.0%}, "
+        f"population {found.population}, mutation {settings.mutation:.0%}, "
         f"{generations} generations, seed {settings.seed})."
         if generations
         else f"Descriptors were chosen from {among}, by an exhaustive search of "
         f"{problem.quotas.allowance(size).n_subsets():,} subsets."
-        if chosen
+        if size
         else "No descriptor was added to the forced ones.",
         _fitness(problem),
     ]

@@ -2,20 +2,22 @@
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 from deap import algorithms, base, tools
 
 from qspr.resampling.seeding import seeded_random
-from qspr.selection.landscape import SHORTLIST, Landscape, Terms
+from qspr.selection.landscape import Landscape, Terms
 from qspr.selection.quotas import Allowance
 from qspr.selection.settings import SearchSettings
 
 CROSSOVER = 0.7
 N_KEPT = 10
 _MOST_GENERATIONS = 200
-_WIDE_SHORTLIST = 64
+_MOST_DESCENTS = 96
+_NARROW_SHORTLIST, _WIDE_SHORTLIST = 3, 64
 _FEW_STRUCTURES = 30
 _MANY_ROWS = 1000
 
@@ -70,58 +72,84 @@ class _Operators:
         return (individual,)
 
 
-def population_size(settings: SearchSettings, size: int) -> int:
-    return settings.population or min(16 * size, 96)
+@dataclass(frozen=True)
+class Effort:
+    population: int
+    patience: int
+    """How many generations without a gain end the search."""
+    generations: int
 
 
-def _patience(landscape: Landscape, size: int) -> int:
-    """How many generations without a gain end the search.
-
-    With few structures the best subsets differ only in how they fit noise, and with many rows
+def effort_for(landscape: Landscape, size: int, settings: SearchSettings, thorough: bool) -> Effort:
+    """With few structures the best subsets differ only in how they fit noise, and with many rows
     a generation is costly. Between the two, local optima are cheap to escape.
     """
     scorer = landscape.scorer
+    if not thorough:
+        return Effort(min(8 * size, 32), 1, settings.generations or _MOST_GENERATIONS)
     if max(source.n_structures for source in scorer.candidates.sources) < _FEW_STRUCTURES:
-        return min(size, 3)
-    return min(size, 6) * (3 if scorer.design.n_fitted < _MANY_ROWS else 1)
+        population, patience = 8 * size, min(size, 3)
+    else:
+        population, patience = 16 * size, min(size, 6) * 4
+    if scorer.design.n_fitted >= _MANY_ROWS:
+        patience = min(patience, 4)
+    return Effort(
+        settings.population or min(population, _MOST_DESCENTS),
+        max(patience, min((settings.generations or 0) // 10, 50)),
+        settings.generations or _MOST_GENERATIONS,
+    )
+
+
+def _diverse(ranked: Sequence[Terms], count: int) -> list[Terms]:
+    """The first subsets that share at most half their terms with any earlier survivor."""
+    survivors: dict[Terms, set[int]] = {}
+    for terms in ranked:
+        own, most_shared = set(terms), len(terms) // 2
+        if all(len(own & other) <= most_shared for other in survivors.values()):
+            survivors[terms] = own
+            if len(survivors) == count:
+                break
+    return list(survivors)
 
 
 def evolve(
-    landscape: Landscape, allowance: Allowance, starts: Sequence[Terms], settings: SearchSettings
+    landscape: Landscape,
+    allowance: Allowance,
+    starts: Sequence[Terms],
+    settings: SearchSettings,
+    effort: Effort,
 ) -> Iterator[list[Terms]]:
     """The best subsets after each generation, until the best stops improving.
 
-    Each generation's most promising new children are improved by swap search, and parents and
-    children then compete for the places, which hold distinct subsets.
+    The best new children are improved by swap search and then compete with their parents. Only
+    unlike subsets survive together, or the population would collapse onto one local optimum.
     """
-    size, rng = allowance.size, random.Random(f"{settings.seed} {allowance.size}")
+    rng = random.Random(f"{settings.seed} {allowance.size}")
     operators = _Operators(allowance, rng)
-    n_places = population_size(settings, size)
-    n_descents = min(max(n_places // 3, 4), 32)
-    patience = max(_patience(landscape, size), min((settings.generations or 0) // 10, 50))
     visited: set[Terms] = set()
-    population: list[Terms] = []
-    children = [*starts, *(operators.fill() for _ in range(n_places))]
+    population = best = list(starts)
+    children = [operators.fill() for _ in range(effort.population)]
     record, stalled = np.inf, 0
-    for _ in range(settings.generations or _MOST_GENERATIONS):
-        fresh = landscape.best((terms for terms in children if terms not in visited), n_places)
-        promising = fresh[:: max(1, len(fresh) // n_descents)][:n_descents]
-        improved = landscape.descend(promising, allowance, SHORTLIST)
-        visited.update(promising, improved)
-        population = landscape.best([*population, *improved, *fresh], n_places)
-        if landscape.losses[population[0]] < record:
-            polished = landscape.descend(population[:2], allowance, _WIDE_SHORTLIST)
-            population = landscape.best([*polished, *population], n_places)
-            record, stalled = landscape.losses[population[0]], 0
+    for _ in range(effort.generations):
+        fresh = landscape.best((t for t in children if t not in visited), _MOST_DESCENTS)
+        improved = landscape.descend(fresh, allowance, _NARROW_SHORTLIST)
+        visited.update(fresh, improved)
+        best = landscape.best([*best, *improved], N_KEPT)
+        if landscape.losses[best[0]] < record:
+            polished = landscape.descend(best[:3], allowance, _WIDE_SHORTLIST)
+            best = landscape.best([*polished, *best], N_KEPT)
+            record, stalled = landscape.losses[best[0]], 0
         else:
             stalled += 1
-        yield population[:N_KEPT]
-        if stalled >= patience:
+        yield best
+        if stalled >= effort.patience:
             return
+        ranked = sorted({*best, *population, *improved}, key=landscape.rank)
+        population = _diverse(ranked, effort.population)
         individuals = [_Individual(terms) for terms in population]
         for individual in individuals:
             individual.fitness.values = (landscape.losses[individual.terms],)
         with seeded_random(rng.getrandbits(64)):
-            parents = tools.selTournament(individuals, n_places, tournsize=2)
+            parents = tools.selTournament(individuals, effort.population, tournsize=2)
             offspring = algorithms.varAnd(parents, operators, CROSSOVER, settings.mutation)
         children = [child.terms for child in offspring]

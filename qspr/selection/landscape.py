@@ -15,7 +15,7 @@ Terms = tuple[int, ...]
 
 BEYOND_LIMITS = 1e6
 """The least loss of a subset that breaks a limit; it grows with the excess, to guide a search."""
-SHORTLIST = 8
+_SHORTLIST = 8
 _WIDER_UNDER_LIMITS = 8
 _BEAM = 3
 # Subsets that span the same space differ only by rounding, and must tie.
@@ -130,6 +130,6 @@ class Landscape:
         path = [self.best([()], 1)]
         while len(path) <= largest and path[-1]:
             allowance = quotas.allowance(len(path))
-            grown = self.add_one(path[-1], allowance, SHORTLIST)
-            path.append(self.best([*self.descend(grown, allowance, SHORTLIST), *grown], _BEAM))
+            grown = self.add_one(path[-1], allowance, _SHORTLIST)
+            path.append(self.best([*self.descend(grown, allowance, _SHORTLIST), *grown], _BEAM))
         return [subsets for subsets in path if subsets]

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from qspr.errors import InputError
 from qspr.selection.exhaustive import check_enumerable, enumerate_best, is_enumerable
-from qspr.selection.genetic import N_KEPT, evolve
+from qspr.selection.genetic import N_KEPT, effort_for, evolve
 from qspr.selection.landscape import BEYOND_LIMITS, Terms
 from qspr.selection.problem import Problem
 from qspr.selection.sizing import Trial, recommended_size, run_trials
@@ -17,8 +17,9 @@ DEFAULT_MAX_SIZE = 10
 class Found:
     subsets: list[Terms]
     """The best that keep to the limits, best first."""
-    generations: int = 0
-    """0 where every subset was tried."""
+    population: int
+    generations: int
+    """Both 0 where every subset was tried."""
 
 
 def _sizes(problem: Problem) -> range:
@@ -65,35 +66,33 @@ class Plan:
                 "data. Lower the size or the quotas, or change --leave-out."
             )
         self.shown_sizes = range(min(self.sizes.start, 1), self.sizes.stop)
-        self._found: dict[int, Found] = {}
 
     @cached_property
     def trials(self) -> list[Trial]:
         return run_trials(self.problem, self.sizes[-1])
 
-    def search(self, size: int) -> Found:
-        if size not in self._found:
-            self._found[size] = self._search(size)
-        return self._found[size]
-
-    def _search(self, size: int) -> Found:
+    def search(self, size: int, thorough: bool) -> Found:
+        """The sizes that are only shown beside the chosen one need not be `thorough`."""
         landscape, settings = self.problem.landscape, self.problem.settings
-        allowance, best, generations = self.problem.quotas.allowance(size), self.path[size], 0
-        if size == 1 or (
-            size and settings.method == "exhaustive" and is_enumerable(landscape, allowance)
-        ):
+        allowance, best = self.problem.quotas.allowance(size), self.path[size]
+        population = generations = 0
+        certain = settings.method == "exhaustive" and is_enumerable(landscape, allowance)
+        if size == 1 or (size and certain):
             best = enumerate_best(landscape, allowance, best, N_KEPT)
         elif size:
-            history = list(evolve(landscape, allowance, best, settings))
-            best, generations = history[-1], len(history)
-        return Found([t for t in best if landscape.losses[t] < BEYOND_LIMITS], generations)
+            effort = effort_for(landscape, size, settings, thorough)
+            history = list(evolve(landscape, allowance, best, settings, effort))
+            best, population, generations = history[-1], effort.population, len(history)
+        return Found(
+            [t for t in best if landscape.losses[t] < BEYOND_LIMITS], population, generations
+        )
 
-    def chosen(self) -> Terms:
+    def choose(self) -> Found:
         sizes = self.sizes
         while sizes:
             size = recommended_size(self.trials, sizes) if len(sizes) > 1 else sizes[0]
-            if subsets := self.search(size).subsets:
-                return subsets[0]
+            if (found := self.search(size, thorough=True)).subsets:
+                return found
             sizes = range(sizes.start, size)
         raise InputError(
             f"No model with {len(self.problem.forced) + self.sizes.start} descriptors was found "

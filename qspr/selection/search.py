@@ -1,6 +1,7 @@
 """Choose the descriptors of a linear model."""
 
 from collections.abc import Callable
+from functools import partial
 
 from qspr.arrays import Floats
 from qspr.data.inputs import Inputs
@@ -17,7 +18,7 @@ def choose(
 ) -> tuple[list[str], float]:
     """The descriptors and Q² that `select` gives, without the work that only a report needs."""
     plan = Plan(Problem(inputs, y, settings, weights))
-    best = plan.chosen()
+    best = plan.choose().subsets[0]
     return plan.problem.names(best), plan.problem.q2(best)
 
 
@@ -33,8 +34,13 @@ def select(
     With `weights`, fits and errors are weighted. `progress` is told the sizes done and in all.
     """
     plan = Plan(Problem(inputs, y, settings, weights))
-    largest_first = plan.shown_sizes[::-1]
-    for done, _ in enumerate(in_threads(plan.search, largest_first, plan.problem.is_large), 1):
-        if progress:
-            progress(done, len(largest_first))
-    return summarise(plan)
+    n_sizes, report = len(plan.shown_sizes), progress or (lambda done, total: None)
+    chosen = plan.choose()
+    report(1, n_sizes)
+    best = [chosen.subsets[0]]
+    others = [size for size in reversed(plan.shown_sizes) if size != len(best[0])]
+    searches = in_threads(partial(plan.search, thorough=False), others, plan.problem.is_large)
+    for done, found in enumerate(searches, start=2):
+        best += found.subsets[:1]
+        report(done, n_sizes)
+    return summarise(plan, chosen, sorted(best, key=len))

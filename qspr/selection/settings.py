@@ -29,7 +29,7 @@ class SearchSettings(Record):
     quik: bool = False
     interactions: bool = False
     """Offer each condition times each descriptor, named like `X2*anion.HTm`."""
-    population: Annotated[int, Field(ge=4, le=100_000)] | None = None
+    population: Annotated[int, Field(ge=4, le=10_000)] | None = None
     generations: Annotated[int, Field(ge=1)] | None = None
     """The most that are run; the search stops sooner when it stalls."""
     mutation: Annotated[float, Field(ge=0, le=100)] = 0.5

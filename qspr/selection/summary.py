@@ -9,7 +9,7 @@ import numpy as np
 from qspr.models.details import Curves, Details, Table
 from qspr.selection.account import methods, notes
 from qspr.selection.landscape import BEYOND_LIMITS, Terms, as_array
-from qspr.selection.plan import Plan
+from qspr.selection.plan import Found, Plan
 from qspr.selection.problem import Problem
 from qspr.selection.quotas import supported
 from qspr.selection.result import BestOfSize, Selection
@@ -112,15 +112,14 @@ def _role_table(problem: Problem, chosen: Terms) -> Table:
     )
 
 
-def _rival_table(plan: Plan, chosen: Terms) -> Table:
-    problem = plan.problem
+def _rival_table(problem: Problem, best_first: list[Terms]) -> Table:
     return Table(
         title="Near-equal rivals",
         columns=["Q²", "Descriptors"],
         rows=[
             [problem.q2(terms), ", ".join(problem.names(terms))]
-            for terms in plan.search(len(chosen)).subsets
-            if problem.q2(terms) >= problem.q2(chosen) - RIVAL_MARGIN
+            for terms in best_first
+            if problem.q2(terms) >= problem.q2(best_first[0]) - RIVAL_MARGIN
         ],
         note=f"The chosen model, then the best found of its size within {RIVAL_MARGIN} of its Q². "
         "The data cannot tell these apart, so read no mechanism into one of them alone.",
@@ -171,18 +170,17 @@ def _curves(by_size: list[BestOfSize]) -> list[Curves]:
     ]
 
 
-def summarise(plan: Plan) -> Selection:
-    problem, chosen = plan.problem, plan.chosen()
-    found = (plan.search(size).subsets for size in plan.shown_sizes)
-    by_size = [_best_of_size(plan, subsets[0]) for subsets in found if subsets]
+def summarise(plan: Plan, found: Found, best_by_size: list[Terms]) -> Selection:
+    problem, chosen = plan.problem, found.subsets[0]
+    by_size = [_best_of_size(plan, terms) for terms in best_by_size]
     tables = [_size_table(plan, by_size), _role_table(problem, chosen)]
     if chosen:
-        tables += [_rival_table(plan, chosen), _frequency_table(plan, chosen)]
+        tables += [_rival_table(problem, found.subsets), _frequency_table(plan, chosen)]
     return Selection(
         descriptors=problem.names(chosen),
         q2=problem.q2(chosen),
         by_size=by_size,
         breaking_point=breaking_point(by_size),
-        details=methods(plan, chosen)
+        details=methods(plan, found)
         + Details(notes=notes(plan, chosen), tables=tables, curves=_curves(by_size)),
     )
