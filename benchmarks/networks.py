@@ -46,7 +46,11 @@ def measure_cold(model):
 
 def peer(batch_size):
     network = MLPRegressor(
-        (64, 64, 64), batch_size=batch_size, max_iter=100, n_iter_no_change=100, random_state=0
+        hidden_layer_sizes=(64, 64, 64),
+        batch_size=batch_size,
+        max_iter=100,
+        n_iter_no_change=100,
+        random_state=0,
     )
     scaled = make_pipeline(StandardScaler(), network)
     return TransformedTargetRegressor(scaled, transformer=StandardScaler())

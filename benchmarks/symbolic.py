@@ -84,13 +84,17 @@ def operon(evaluations, seed):
     )
 
 
+def run_operon(seconds, seed, data):
+    """Operon's time limit is in whole seconds, so its evaluations rise until it uses our time."""
+    evaluations = 10_000
+    while (result := run_peer(operon(evaluations, seed), *data))[0] < seconds:
+        evaluations = int(1.1 * evaluations * seconds / result[0])
+    return result
+
+
 def against_operon(data):
     ours = np.median([run_ours(Symbolic(seed=seed), *data) for seed in SEEDS], axis=0)
-    # Operon's time limit is in whole seconds, so its evaluations are matched to our time instead.
-    evaluations = 20_000
-    for _ in range(2):
-        evaluations = int(evaluations * ours[0] / run_peer(operon(evaluations, 0), *data)[0])
-    theirs = np.median([run_peer(operon(evaluations, seed), *data) for seed in SEEDS], axis=0)
+    theirs = np.median([run_operon(ours[0], seed, data) for seed in SEEDS], axis=0)
     return [theirs[0], theirs[2], ours[0], ours[2], ours[2] / theirs[2]]
 
 

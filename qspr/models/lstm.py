@@ -61,7 +61,7 @@ class LSTM(TrainedNetwork):
         self.seed = seed
 
     def _plan(self, inputs: Inputs) -> Plan:
-        training = minibatch_training("adam", len(inputs), self.get_params())
+        training = minibatch_training("adam", inputs, self.get_params())
         return Plan(tuple(self.layers), ("lstm",) * len(self.layers), self.restarts, training)
 
     def details(self) -> Details:

@@ -135,7 +135,7 @@ class MLP(TrainedNetwork):
         trainer = self._trainer(inputs)
         if trainer in MINIBATCH_TRAINERS:
             sizes = tuple(self.layers or (64, 64, 64))
-            training = minibatch_training(trainer, len(inputs), self.get_params())
+            training = minibatch_training(trainer, inputs, self.get_params())
             return Plan(sizes, self._kinds(len(sizes)), self.restarts or 3, training)
         sizes = tuple(self.layers or (8,))
         usual = Training(trainer, _FULL_BATCH_EPOCHS[trainer], "squared", 0.01)

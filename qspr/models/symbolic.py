@@ -59,7 +59,7 @@ class Symbolic(Regressor):
         operators: Annotated[tuple[OperatorName, ...], Field(min_length=1)] = _USUAL,
         genes: Annotated[int, Field(ge=1, le=30)] = 8,
         depth: Annotated[int, Field(ge=1, le=10)] = 4,
-        population: Annotated[int, Field(ge=10, le=5000)] = 200,
+        population: Annotated[int, Field(ge=10, le=2000)] = 200,
         generations: PositiveInt = 40,
         parsimony: NonNegativeFloat | None = None,
         max_nodes: Annotated[int, Field(ge=3)] | None = None,

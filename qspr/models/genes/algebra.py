@@ -32,7 +32,8 @@ _ON_SYMBOLS: dict[str, Callable[..., Any]] = {
     "mul": lambda a, b: _product(a, b, 1),
     "div": lambda a, b: _product(a, b, -1),
     "square": lambda a: _product(a, a, 1),
-} | {name: getattr(sympy, name) for name in ("sqrt", "log", "exp", "tanh", "sin", "cos")}
+    **{name: getattr(sympy, name) for name in ("sqrt", "log", "exp", "tanh", "sin", "cos")},
+}
 
 
 def _joined(operator: str, parts: Sequence[Expression]) -> Expression:

@@ -33,7 +33,8 @@ def _moved(genes: Sequence[Gene], step: Floats) -> list[Gene]:
 
 
 def _solve(columns: Floats, target: Floats, ridge: float) -> tuple[Floats, Floats, float]:
-    inverse = np.linalg.inv(columns @ columns.T + ridge * np.eye(len(columns)))
+    gram = columns @ columns.T + ridge * np.eye(len(columns))
+    inverse = np.linalg.inv(gram).astype(float)
     weights = inverse @ (columns @ target)
     residuals = target - weights @ columns
     return inverse, weights, float(residuals @ residuals + ridge * weights @ weights)

@@ -75,6 +75,8 @@ class Evolution:
             judged = self._judged(broods)
             best, survivors = front(judged), self._survivors(judged)
             yield best
+            if not best:
+                continue  # No input varies on these rows.
             parents = tools.selTournament(survivors, self.population_size, _TOURNAMENT)
             parents[: len(parents) // 5] = random.choices(best, k=len(parents) // 5)
             broods = [self.breeder.child(p.genes, random.choice(parents).genes) for p in parents]

@@ -15,6 +15,10 @@ RIDGE = 1e-6
 """Keeps the search from pairs of huge weights that cancel."""
 
 
+def _as_it_is(number: float) -> Any:
+    return number
+
+
 @dataclass(frozen=True, eq=False)
 class Space:
     """Columns are weighted, centred and of unit length, so least squares needs only their Gram."""
@@ -51,7 +55,8 @@ class Space:
         return centred
 
     def values(self, gene: Gene) -> Any:
-        return interpret(gene, ON_ARRAYS, self.variables, float)
+        """An array, or a number if the gene reads no variable."""
+        return interpret(gene, ON_ARRAYS, self.variables, _as_it_is)
 
     def column(self, gene: Gene) -> Floats | None:
         """None for a gene that is constant, or may have a pole."""

@@ -77,9 +77,10 @@ def scaled_conjugate_gradient(problem: Problem, watch: Watch) -> None:
         if moved:
             if direction @ gradient >= 0:
                 direction = -gradient
-            slope, length = -direction @ gradient, direction @ direction
+            slope, length = float(-direction @ gradient), float(direction @ direction)
             probe = _PROBE / np.sqrt(length)
-            curvature = direction @ (objective(vector + probe * direction)[1] - gradient) / probe
+            change = objective(vector + probe * direction)[1] - gradient
+            curvature = float(direction @ change / probe)
         if curvature + damping * length <= 0:
             damping = -2 * curvature / length
         damped = curvature + damping * length

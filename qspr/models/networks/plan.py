@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, PositiveInt
 
+from qspr.data.inputs import Inputs
 from qspr.models.networks.problem import TrainerName, Training
 
 Layers = Annotated[tuple[PositiveInt, ...], Field(min_length=1, max_length=20)]
@@ -27,16 +28,21 @@ _DECAYS = {
 }
 
 
-def minibatch_training(trainer: TrainerName, n_rows: int, settings: Mapping[str, Any]) -> Training:
-    """The settings that are given, and for the rest those that suit so many rows."""
+def minibatch_training(
+    trainer: TrainerName, inputs: Inputs, settings: Mapping[str, Any]
+) -> Training:
+    """The settings that are given, and for the rest those that suit the table."""
+    n_rows = len(inputs)
+    # Descriptors can fit any few rows exactly, so a small table of them needs firmer penalties.
+    firmness = 15 / n_rows if inputs.descriptors else 0.0
     batch_size = settings["batch_size"] or (128 if n_rows > 2000 else 32)
     n_steps = min(max(n_rows, 1000), 8000)
     usual = Training(
         trainer=trainer,
         epochs=max(1, round(n_steps / -(-n_rows // batch_size))),
         loss="huber",
-        penalty=0.01,
-        descriptor_penalty=1.0,
+        penalty=round(max(0.01, firmness), 2),
+        descriptor_penalty=round(max(1.0, 10 * firmness), 1) if inputs.descriptors else 0.0,
         batch_size=batch_size,
         learning_rate=0.01,
     )
@@ -72,7 +78,7 @@ class Plan:
             )
         amounts = {
             "an L2 penalty": training.penalty * (training.trainer != "bayesian"),
-            "a further penalty on any descriptors' weights": training.descriptor_penalty,
+            "a further penalty on the descriptors' weights": training.descriptor_penalty,
             "dropout": training.dropout,
             "Gaussian noise on the scaled inputs": training.input_noise,
         }

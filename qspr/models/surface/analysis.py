@@ -129,7 +129,7 @@ class Analysis:
             if len(term) == 2:
                 curvature[term] += coefficient / 2
                 curvature[term[::-1]] += coefficient / 2
-        eigenvalues = np.linalg.eigvalsh(curvature)[::-1]
+        eigenvalues = np.linalg.eigvalsh(curvature).astype(float)[::-1]
         flat = np.abs(eigenvalues).min() <= _NEGLIGIBLE * np.abs(self.coefficients).max()
         if flat or not self.kept[first:].all():
             return None
