@@ -1,6 +1,6 @@
 """Descriptor search beside DEAP's eaSimple and sklearn-genetic-opt, and how its cost scales.
 
-A baseline run takes from half a minute to several minutes, and there is one for each seed and set.
+A baseline run takes from seconds to minutes, and there is one for each seed and set.
 """
 
 import argparse

@@ -31,7 +31,7 @@ class Individual(list):
         self.fitness = Fitness()
 
     def __deepcopy__(self, memo):
-        """DEAP clones every child; the generic copy would waste a fifth of the run."""
+        """DEAP clones every child; the generic copy would slow the baseline needlessly."""
         copy = Individual(self)
         copy.fitness.wvalues = self.fitness.wvalues
         return copy

@@ -32,7 +32,7 @@ class SearchSettings(Record):
     population: Annotated[int, Field(ge=4, le=10_000)] | None = None
     generations: Annotated[int, Field(ge=1)] | None = None
     """The most that are run; the search stops sooner when it stalls."""
-    mutation: Annotated[float, Field(ge=0, le=100)] = 0.5
+    mutation: Annotated[float, Field(ge=0, le=100)] = 0.8
     """The share of children that mutate; a value above 1 is a percentage."""
     turning_point: Annotated[float, Field(allow_inf_nan=False)] | None = None
     turning_condition: str | None = None
