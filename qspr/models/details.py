@@ -1,5 +1,6 @@
 """What a fit has to say about itself, in shapes that the terminal and reports show unaided."""
 
+from itertools import pairwise
 from typing import Self
 
 from qspr.data.record import Record
@@ -85,7 +86,7 @@ class Details(Record):
     methods: list[str] = []
     """Sentences for a paper's methods section, saying what was really run."""
     citations: list[str] = []
-    """Keys of the report's bibliography."""
+    """Keys of the report's bibliography, cited after the first sentence."""
     notes: list[str] = []
     """What the user should know: a choice that was made, a term that was dropped."""
     tables: list[Table] = []
@@ -93,6 +94,21 @@ class Details(Record):
     grids: list[Grid] = []
     bars: list[Bars] = []
     surfaces: list[Surface] = []
+    joins: list[tuple[int, int]] = []
+    """Where in `methods` and `citations` each added part begins. Only `+` sets it."""
 
     def __add__(self, other: "Details") -> Self:
-        return self.model_copy(update={name: own + getattr(other, name) for name, own in self})
+        summed = {name: own + getattr(other, name) for name, own in self}
+        sentences, keys = len(self.methods), len(self.citations)
+        starts = [(0, 0), *other.joins] if other.methods else []
+        summed["joins"] = self.joins + [(sentences + i, keys + j) for i, j in starts]
+        return self.model_copy(update=summed)
+
+    def passages(self) -> list[tuple[str, list[str]]]:
+        """Each sentence of the methods. The first of each added part has that part's citations."""
+        edges = [(0, 0), *self.joins, (len(self.methods), len(self.citations))]
+        return [
+            (sentence, [] if position else self.citations[first_key:end_key])
+            for (first, first_key), (end, end_key) in pairwise(edges)
+            for position, sentence in enumerate(self.methods[first:end])
+        ]

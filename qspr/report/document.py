@@ -189,7 +189,7 @@ def compose(title: str, subtitle: str, parts: Iterable[Part]) -> Document:
                     citations.setdefault(key, len(citations) + 1)
                 blocks.append(Cited(known))
             case Figure(spec):
-                stem = "-".join(re.findall("[a-z0-9]+", spec.title.lower())[:7])[:60] or "figure"
+                stem = "-".join(re.findall("[a-z0-9]+", spec.title.lower())[:11])[:70] or "figure"
                 names[stem] += 1
                 counts["figure"] += 1
                 name = stem if names[stem] == 1 else f"{stem}--{names[stem]}"

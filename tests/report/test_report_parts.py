@@ -68,6 +68,13 @@ def test_references_are_numbered_by_first_mention():
     assert document.with_numbers(document.blocks[0]) == "One [1]. Two [1, 2]."
 
 
+def test_a_citation_stays_with_its_own_sentence():
+    first = Details(methods=["A.", "B."]) + Details(citations=["a"])
+    second = Details(methods=["C."]) + Details(methods=["D."], citations=["d"])
+    passages = (Details() + first + second).passages()
+    assert passages == [("A.", ["a"]), ("B.", []), ("C.", []), ("D.", ["d"])]
+
+
 def _cited_keys(node):
     """The texts that an expression for `citations` can put in its list."""
     match node:

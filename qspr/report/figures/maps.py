@@ -86,11 +86,13 @@ def draw_surface(figure: Figure, spec: Surface) -> None:
         )[0]
         for i, (name, (x, y)) in enumerate(spec.points.items())
     }
+    # The layout engine overlooks a 3D plot's upright label, so the right edge is kept free.
+    figure.set_layout_engine("constrained", rect=(0, 0, 0.97, 1))
     solid: Any = figure.add_subplot(1, 2, 2, projection="3d")
     mesh = np.meshgrid(spec.x, spec.y)
     solid.plot_surface(*mesh, values.filled(np.nan), cmap=_SCALE, rcount=30, ccount=30, lw=0)
     solid.collections[0].set_rasterized(True)
-    solid.set_box_aspect(None, zoom=0.98)
+    solid.set_box_aspect(None, zoom=0.92)
     labels = spec.x_label, spec.y_label, spec.value_label
     for axis, label in zip((solid.xaxis, solid.yaxis, solid.zaxis), labels, strict=True):
         axis.set_label_text(style.shortened(label, 28), size=7)

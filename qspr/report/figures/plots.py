@@ -114,7 +114,11 @@ def draw_histogram(figure: Figure, spec: Histogram) -> None:
     for i, (name, values) in enumerate(samples.items()):
         if len(values):
             counts = np.histogram(values, edges)[0]
-            look: dict[str, Any] = {"facecolor": (style.colour(i), 0.55), "hatch": style.hatch(i), "lw": 0.5}
+            look: dict[str, Any] = {
+                "facecolor": (style.colour(i), 0.55),
+                "hatch": style.hatch(i),
+                "lw": 0.5,
+            }
             handles[name] = axes.stairs(counts, edges, fill=True, edgecolor=style.INK, **look)
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))

@@ -55,7 +55,9 @@ Spec = Scatter | Histogram | Structures | Curves | Bars | Grid | Surface
 def is_wide(spec: Spec) -> bool:
     match spec:
         case Grid():
-            return len(spec.x) > 8 or max(map(len, spec.y), default=0) > 14
+            return len(spec.x) > 8 or max(map(len, spec.y), default=0) > 18
+        case Curves():
+            return max(map(len, spec.series | spec.points), default=0) > 44
         case Bars():
             return max(map(len, spec.labels), default=0) > 24
     return isinstance(spec, Structures | Surface)

@@ -62,7 +62,7 @@ def draw_structures(figure: Figure, spec: Structures) -> None:
             (bonds if is_line else letters).append(_outline(path.attrib["d"], (left, top)))
         # A name with nowhere to break is set smaller before it is cut in two.
         longest = np.clip(max(map(len, re.split(r"[-\s]", name))), _LINE_LETTERS, 36)
-        text, size = style.wrapped(name, longest, lines=2), 5.8 * _LINE_LETTERS / longest
+        text, size = style.wrapped(name, longest, lines=2), 5.5 * _LINE_LETTERS / longest
         axes.text(left + _WIDTH / 2, top + _HEIGHT, text, ha="center", va="top", size=size)
         axes.text(left + 4, top + 4, number, va="top", size=6, weight="bold")
     axes.add_artist(PathPatch(Path.make_compound_path(*bonds), fill=False, linewidth=0.55))

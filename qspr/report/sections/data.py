@@ -43,7 +43,10 @@ def ranges(findings: Findings) -> Table:
         for label, part in (("training", ~training.is_test), ("test", training.is_test)):
             if part.any():
                 own = values[part]
-                given = [cell(v, as_given(v, 5)) for v in (own.min(), np.median(own), own.max())]
+                given = [
+                    cell(v, as_given(v, 5 if abs(v) >= 100 else 4))
+                    for v in (own.min(), np.median(own), own.max())
+                ]
                 rows.append([name, label, *given, cell(own.std(), significant(own.std()))])
     headings = ["Variable", "Set", "Minimum", "Median", "Maximum", "Standard deviation"]
     return Table.of("The target and the conditions", headings, rows)
@@ -126,8 +129,9 @@ def data_section(findings: Findings) -> Iterator[Part]:
     yield from _audit(findings)
     yield Heading("Structures", 2)
     structures = findings.dataset.rows.structures
+    yield from (_sheet(findings, role, 0, _DRAWN_IN_TEXT) for role in structures)
     if any(len(found.smiles) > _DRAWN_IN_TEXT for found in structures.values()):
         yield Paragraph(
-            f"The appendix draws more, up to {_MOST_DRAWN} for each role. The workbook lists all."
+            f"The appendix draws more, up to {_MOST_DRAWN} for each role. The workbook lists all.",
+            "note",
         )
-    yield from (_sheet(findings, role, 0, _DRAWN_IN_TEXT) for role in structures)

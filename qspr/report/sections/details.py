@@ -31,4 +31,4 @@ def shown(details: Details) -> Iterator[Part]:
 
 
 def methods_of(*accounts: Details) -> Cited:
-    return Cited([(" ".join(each.methods), each.citations) for each in accounts if each.methods])
+    return Cited([passage for each in accounts for passage in each.passages()])

@@ -64,9 +64,11 @@ def _paragraphs(findings: Findings) -> Iterator[Cited]:
     for other in others:
         own = other.predictor.training
         search = own.selection.details if own.selection else _NOTHING
-        label = Details(methods=[f"The model “{other.predictor.name}” was built as follows."])
+        shared = bool(search.methods) and search.methods == selection.methods
+        how = "from the same selection of descriptors" if shared else "as follows"
+        label = Details(methods=[f"The model “{other.predictor.name}” was built {how}."])
         yield methods_of(
-            label, _NOTHING if search.methods == selection.methods else search, own.details
+            label, _NOTHING if shared else search, own.details, other.explanation or _NOTHING
         )
 
 

@@ -17,7 +17,7 @@ from qspr.report.findings import Findings
 from qspr.report.numbers import counted
 from qspr.report.sections import descriptors, model
 from qspr.report.sections.data import data_section, further_structures
-from qspr.report.sections.details import shown
+from qspr.report.sections.details import shown, tables_of
 from qspr.report.sections.diagnostics import Diagnostics
 from qspr.report.sections.domain import domain_section
 from qspr.report.sections.methods import methods_section
@@ -107,7 +107,8 @@ def _other_models(findings: Findings) -> Iterator[Part]:
         yield from shown(predictor.training.details)
         yield Diagnostics(predictor).parity(f"Parity plot of {predictor.name}")
         if other.explanation:
-            yield from shown(other.explanation)
+            yield from tables_of(other.explanation)
+        yield Paragraph(f"{model.command_for('report', predictor)} gives its full report.", "note")
 
 
 def _with_appendix(parts: Iterable[Part], appendix: list[Part]) -> Iterator[Part]:

@@ -74,7 +74,7 @@ def column_shares(table: Table, line: int = 113) -> tuple[list[float], float]:
     needed, wanted = least + gutters, most + gutters
     if wanted.sum() <= line:
         # The eye cannot cross a page between two short columns.
-        spare = (line if wanted.sum() > 0.36 * line else line / 2) - wanted.sum()
+        spare = (line if wanted.sum() > 0.42 * line else line / 2) - wanted.sum()
         widths = wanted + spare * np.sqrt(wanted) / np.sqrt(wanted).sum()
     else:
         spare = max(line - needed.sum(), 0)
