@@ -8,7 +8,7 @@ import numpy as np
 from xlsxwriter.utility import xl_col_to_name
 
 from qspr.data.expression import Expression, substitute, variables
-from qspr.data.notation import to_spreadsheet, to_text
+from qspr.data.notation import cases, to_spreadsheet, to_text
 from qspr.predictor.predictor import Predictor
 from qspr.report.document import Document, Table
 from qspr.report.findings import Findings
@@ -115,7 +115,7 @@ def _longest_sum(tree: Expression) -> tuple[Any, ...]:
 
 
 def _coefficients(predictor: Predictor, tree: Expression) -> Sheet:
-    terms = _longest_sum(tree)
+    terms = _longest_sum(cases(tree)[0][0])
     rows: list[list[Any]] = [["term", "coefficient"]]
     for term in terms[1:]:
         match term:
@@ -125,11 +125,14 @@ def _coefficients(predictor: Predictor, tree: Expression) -> Sheet:
                 rows.append([to_text(("mul", *factors)), coefficient])
             case _:
                 rows.append([to_text(term), 1])
-    whole = to_text(tree).replace(to_text(terms), "S") if terms else to_text(tree)
+    lines = []
+    for branch, where in cases(tree):
+        right = to_text(branch).replace(to_text(terms), "S") if terms else to_text(branch)
+        lines.append([f"{target_of(predictor)} = {right}" + (f" for {where}" if where else "")])
     return Sheet(
         f"Coefficients {predictor.name}",
         f"The model “{predictor.name}”, unrounded. S is the sum of coefficient × term.",
-        [*rows, [], [f"{target_of(predictor)} = {whole}"]],
+        [*rows, [], *lines],
     )
 
 
@@ -145,7 +148,10 @@ def _weights(predictor: Predictor, arrays: Mapping[str, Any]) -> Sheet:
             else array.reshape(-1, 1)
         )
         rows += [[name, number, *line] for number, line in enumerate(lines.tolist(), 1)]
-    rows += [["input", number, name] for number, name in enumerate(predictor.form.features, 1)]
+    core = predictor.form
+    while inner := getattr(core, "inner", None):  # Wrappers may list the inputs in another order.
+        core = inner
+    rows += [["input", number, name] for number, name in enumerate(core.features, 1)]
     return Sheet(f"Weights {predictor.name}", f"The arrays of the model “{predictor.name}”.", rows)
 
 

@@ -18,7 +18,7 @@ from qspr.report.sections.report import report_document
 from qspr.report.tex import to_tex
 from qspr.study.folder import Folder
 from qspr.study.reporting import gather
-from tests.report.awkward import NAMES, TARGET
+from tests.report.awkward import CONDITION, NAMES, TARGET
 
 
 def plain(markup):
@@ -105,6 +105,14 @@ def test_the_workbook_holds_the_same_tables_and_no_stray_formula(reported, table
     cells = [(sheet.title, cell) for sheet in book for row in sheet for cell in row]
     assert {title for title, cell in cells if cell.data_type == "f"} == {"Formula turning"}
     assert set(NAMES) <= {cell.value for _, cell in cells if cell.data_type == "s"}
+
+
+def test_the_workbook_gives_the_coefficients_of_the_upper_line(reported, findings):
+    rows = list(openpyxl.load_workbook(reported / "report.xlsx")["Coefficients turning"].values)
+    inputs, training = findings.inputs, findings.models[0].predictor.training
+    line = rows[1][1] + sum(value * inputs.column(term) for term, value in rows[2:5])
+    upper = inputs.column(CONDITION) >= 0.3
+    np.testing.assert_allclose(line.clip(0.05, 0.8)[upper], training.predicted[upper])
 
 
 def test_formulas_recomputed_by_libreoffice_equal_predict(study, table, tmp_path, run):

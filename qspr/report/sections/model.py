@@ -108,8 +108,9 @@ def settings(predictor: Predictor) -> Paragraph:
     own = training.settings.get("settings", {})
     listed = "; ".join(f"{name} = {value}" for name, value in own.items() if value is not None)
     took = "under 0.1" if training.seconds < 0.1 else significant(training.seconds, 2)
+    memory = "under 1" if training.megabytes < 1 else fixed(training.megabytes, 0)
     return Paragraph(
         f"Family: {predictor.family}. {f'Settings: {listed}. ' * bool(listed)}"
-        f"The fit took {took} s and {fixed(training.megabytes, 0)} MB.",
+        f"The fit took {took} s and {memory} MB.",
         "note",
     )
