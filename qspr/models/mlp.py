@@ -85,23 +85,25 @@ class MLP(TrainedNetwork):
         leave_out: str = "system",
         seed: int = 0,
     ) -> None:
-        self.layers = layers
+        super().__init__(
+            layers,
+            epochs,
+            loss,
+            penalty,
+            descriptor_penalty,
+            batch_size,
+            learning_rate,
+            decay,
+            dropout,
+            input_noise,
+            patience,
+            validation_fraction,
+            restarts,
+            leave_out,
+            seed,
+        )
         self.activation = activation
         self.trainer = trainer
-        self.epochs = epochs
-        self.loss = loss
-        self.penalty = penalty
-        self.descriptor_penalty = descriptor_penalty
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.decay = decay
-        self.dropout = dropout
-        self.input_noise = input_noise
-        self.patience = patience
-        self.validation_fraction = validation_fraction
-        self.restarts = restarts
-        self.leave_out = leave_out
-        self.seed = seed
 
     def _trainer(self, inputs: Inputs) -> TrainerName:
         stochastic = [name for name in _MINIBATCH_SETTINGS if getattr(self, name)]

@@ -55,6 +55,7 @@ class Encoding:
             for part, block in blocks.items()
             if len(block.names) > MOST_COMPONENTS
         }
+        # Conditions come last, which is how the descriptors' weights are told from theirs.
         blocks |= {"conditions": scaled.conditions}
         return cls(scaling, {part: b.names for part, b in blocks.items() if b.names}, loadings)
 

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from typing import TYPE_CHECKING
 
 import numpy as np
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
 from qspr.arrays import Floats, Ints
 from qspr.data.inputs import Inputs
@@ -13,8 +14,8 @@ from qspr.models.details import Curves, Details, Table
 from qspr.models.forms.base import Form
 from qspr.models.networks.architecture import Architecture, side_by_side
 from qspr.models.networks.encoding import Encoding
-from qspr.models.networks.plan import Plan
-from qspr.models.networks.problem import Rows, rounded_up
+from qspr.models.networks.plan import Fraction, Layers, Plan
+from qspr.models.networks.problem import Decay, Loss, Rows, rounded_up
 from qspr.resampling.folds import groups_of
 
 if TYPE_CHECKING:
@@ -34,10 +35,40 @@ class TrainedNetwork(Regressor):
     """The mean of networks that differ in their random start and in the systems held out."""
 
     complexity = 4
-    patience: int | None
-    validation_fraction: float | None
-    leave_out: str
-    seed: int
+
+    def __init__(
+        self,
+        layers: Layers | None = None,
+        epochs: PositiveInt | None = None,
+        loss: Loss | None = None,
+        penalty: NonNegativeFloat | None = None,
+        descriptor_penalty: NonNegativeFloat | None = None,
+        batch_size: PositiveInt | None = None,
+        learning_rate: PositiveFloat | None = None,
+        decay: Decay = "cosine",
+        dropout: Fraction = 0.0,
+        input_noise: NonNegativeFloat = 0.0,
+        patience: PositiveInt | None = None,
+        validation_fraction: Fraction | None = None,
+        restarts: PositiveInt | None = None,
+        leave_out: str = "system",
+        seed: int = 0,
+    ) -> None:
+        self.layers = layers
+        self.epochs = epochs
+        self.loss = loss
+        self.penalty = penalty
+        self.descriptor_penalty = descriptor_penalty
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.decay = decay
+        self.dropout = dropout
+        self.input_noise = input_noise
+        self.patience = patience
+        self.validation_fraction = validation_fraction
+        self.restarts = restarts
+        self.leave_out = leave_out
+        self.seed = seed
 
     @abstractmethod
     def _plan(self, inputs: Inputs) -> Plan:
@@ -62,7 +93,6 @@ class TrainedNetwork(Regressor):
 
         self.encoding_ = Encoding.of(inputs)
         parts = self.encoding_(inputs)
-        n_inputs = sum(part.shape[1] for part in parts)
         self.plan_ = plan = self._plan(inputs)
         if plan.kinds[0] != "lstm":
             parts = [np.hstack(parts)]
@@ -75,11 +105,10 @@ class TrainedNetwork(Regressor):
             )
         centre, self.spread_ = y.mean(), y.std()
         rows = Rows(side_by_side(parts, widths), (y - centre) / (self.spread_ or 1), weights)
-        real = side_by_side([np.ones_like(part[:1]) for part in parts], widths)[0] > 0
+        unpadded = np.flatnonzero(side_by_side([np.ones_like(part[:1]) for part in parts], widths))
+        descriptors = unpadded[: len(unpadded) - len(inputs.conditions.names)]
         penalties = np.full(architecture.n_weights, float(plan.training.penalty))
-        n_described = n_inputs - len(inputs.conditions.names)  # The conditions come last.
-        first_layer = architecture.unpack(np, penalties)[0][0]
-        first_layer[np.flatnonzero(real)[:n_described]] += plan.training.descriptor_penalty
+        architecture.unpack(np, penalties)[0][0][descriptors] += plan.training.descriptor_penalty
 
         self.restarts_: list[Restart] = []
         networks = []
@@ -89,7 +118,7 @@ class TrainedNetwork(Regressor):
                 architecture, plan.training, rows, penalties, held_out, self.patience, rng
             )
             layers = architecture.unpack(np, restart.vector)
-            layers[0][0] = layers[0][0][real]
+            layers[0][0] = layers[0][0][unpadded]
             layers[-1] = [layers[-1][0] * self.spread_, layers[-1][1] * self.spread_ + centre]
             networks.append(tuple(map(tuple, layers)))
             self.restarts_.append(restart)
@@ -101,13 +130,8 @@ class TrainedNetwork(Regressor):
     def _curves(self) -> Curves:
         first = self.restarts_[0]
         series = {}
-        for label, squares in (
-            ("training", first.training_errors),
-            (
-                "held out",
-                first.validation_errors,
-            ),
-        ):
+        histories = {"training": first.training_errors, "held out": first.validation_errors}
+        for label, squares in histories.items():
             if squares:
                 shown = np.unique(np.linspace(0, len(squares) - 1, _MOST_CURVE_POINTS).astype(int))
                 series[label] = (shown + 1.0).tolist(), self._rmse([squares[i] for i in shown])

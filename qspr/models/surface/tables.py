@@ -55,7 +55,7 @@ def _anova(analysis: Analysis) -> Table:
 
 
 def _stationary(analysis: Analysis, point: StationaryPoint) -> Table:
-    eigenvalues = ", ".join(f"{value:.6g}" for value in point.eigenvalues)
+    eigenvalues = ", ".join(f"{value:.3g}" for value in point.eigenvalues)
     block = " in the first block" if analysis.blocks else ""
     rows = zip(analysis.coding.names, point.coded, point.natural, strict=True)
     return Table(
@@ -63,7 +63,7 @@ def _stationary(analysis: Analysis, point: StationaryPoint) -> Table:
         columns=["Factor", "Coded", "Natural"],
         rows=[list(row) for row in rows],
         note=f"A {point.nature} (eigenvalues {eigenvalues}), where the fitted surface is "
-        f"{point.response:.6g}{block}.",
+        f"{point.response:.4g}{block}.",
     )
 
 
