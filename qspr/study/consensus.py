@@ -33,9 +33,10 @@ def consensus(folder: Folder, training: TrainingSet, fit: PlannedFit) -> Outcome
     }
     n_folds = {unit: held.n_folds for unit, held in held_out.items()}
     leave_out = fit.leave_out if fit.leave_out in held_out else "system"
-    methods = Details(methods=[f"The prediction is the mean of the models {', '.join(names)}."])
-    for record in records:
-        methods += Details(methods=record.details.methods[:-1], citations=record.details.citations)
+    sentences = [f"The prediction is the mean of the models {', '.join(names)}."]
+    sentences += [each for record in records for each in record.details.methods[:-1]]
+    citations = sorted({key for record in records for key in record.details.citations})
+    methods = Details(methods=list(dict.fromkeys(sentences)), citations=citations)
     return Outcome(
         settings=fit.model_copy(update={"name": name, "members": names, "leave_out": leave_out}),
         form=Blend(tuple(model.form for model in members), (1 / len(members),) * len(members)),

@@ -16,6 +16,9 @@ from qspr_descriptors.recipe import Recipe
 
 _LIMIT_QUANTILE = 0.9
 _DISTANCES_AT_ONCE = 2**22
+# This scheme has a group for each anion. It would object to every new anion, although a model
+# with other descriptors to go by predicts them no worse for that.
+_WHOLE_ION_GROUPS = "n_"
 
 
 def domain_descriptors(role: str) -> tuple[str, ...]:
@@ -56,6 +59,12 @@ def _groups(smiles: str, recipe: Recipe, prefixes: tuple[str, ...]) -> Iterable[
     return (name for name in names if name.startswith(prefixes))
 
 
+def _schemes_relied_on(descriptors: Sequence[str]) -> tuple[str, ...]:
+    prefixes = [name.partition("_")[0] + "_" for name in descriptors if is_group(name)]
+    mostly_groups = 2 * len(prefixes) >= len(descriptors)
+    return tuple(sorted({p for p in prefixes if mostly_groups or p != _WHOLE_ION_GROUPS}))
+
+
 class Neighbourhood(Record):
     """A role's training structures, on standardised descriptors of size, elements and polarity.
 
@@ -70,7 +79,7 @@ class Neighbourhood(Record):
     points: Floats
     limit: float
     group_prefixes: tuple[str, ...]
-    """The group schemes that the model uses for this role."""
+    """The group schemes that the model relies on for this role."""
     groups: tuple[str, ...]
 
     @classmethod
@@ -81,8 +90,8 @@ class Neighbourhood(Record):
         scale = np.where(spread > 1e-9, spread, 1.0)
         points = np.nan_to_num((broad.values - centre) / scale)
         own_distances = nearest(points, points, 2)[1][:, -1]
-        used = (name.removeprefix(f"{role}.") for name in features if name in block.positions)
-        prefixes = tuple(sorted({name.partition("_")[0] + "_" for name in used if is_group(name)}))
+        used = [name.removeprefix(f"{role}.") for name in features if name in block.positions]
+        prefixes = _schemes_relied_on(used)
         groups = {name for smiles in block.members for name in _groups(smiles, recipe, prefixes)}
         return cls(
             members=block.members,
