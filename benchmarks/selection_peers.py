@@ -105,8 +105,8 @@ def sklearn_genetic_rate(inputs, y, size):
         LinearRegression(),
         cv=KFold(5, shuffle=True, random_state=0),
         scoring="r2",
-        population_size=30,
-        generations=4,
+        population_size=12,
+        generations=2,
         max_features=size,
         verbose=False,
     )

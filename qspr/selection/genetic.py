@@ -92,7 +92,7 @@ def effort_for(landscape: Landscape, size: int, settings: SearchSettings, thorou
     else:
         population, patience = 16 * size, min(size, 6) * 4
     if scorer.design.n_fitted >= _MANY_ROWS:
-        patience = min(patience, 4)
+        population, patience = min(population, 64), min(patience, 4)
     return Effort(
         settings.population or min(population, _MOST_DESCENTS),
         max(patience, min((settings.generations or 0) // 10, 50)),
