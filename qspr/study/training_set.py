@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from qspr.arrays import Floats
 from qspr.data.inputs import Inputs
 from qspr.errors import InputError
-from qspr.models.base import Regressor
 from qspr.resampling.folds import groups_of, standard_fold_count
 from qspr.study.folder import Folder
 from qspr.study.results import Description
@@ -51,7 +51,7 @@ class TrainingSet:
         n_groups = int(groups_of(self.inputs, unit).max()) + 1
         return min(asked, n_groups) if asked else standard_fold_count(n_groups)
 
-    def hold_out(self, estimator: Regressor, n_folds: dict[str, int]) -> dict[str, HeldOut]:
+    def hold_out(self, estimator: Any, n_folds: dict[str, int]) -> dict[str, HeldOut]:
         """The folds follow the study's seed, so all its models can be compared on them."""
         settings = self.description.settings
         return hold_out(estimator, self.inputs, self.y, n_folds, settings.seed, settings.bounds)
