@@ -16,7 +16,7 @@ from qspr.screen.criteria import Criterion
 from qspr.screen.library import Library
 
 # Fixed, so that the numbers do not depend on how many workers share the chunks.
-CHUNK = 2**16
+CHUNK = 2**15
 
 
 @dataclass(frozen=True, eq=False)
