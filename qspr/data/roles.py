@@ -117,7 +117,9 @@ def find_sources(
     charges: dict[str, int] = {}
     for column in taken:
         role = stem(column.header)
-        if not role[:1].isalpha():
+        if not role and "molecule" not in charges:
+            role = "molecule"
+        elif not role[:1].isalpha():
             role = "_".join(re.findall(r"\w+", column.header.lower()))
         if not role or role in charges or role in _RESERVED:
             role = f"{role or 'structure'}_{len(sources) + 1}"

@@ -55,7 +55,7 @@ def test_a_hydrate_is_its_own_system(load, joint):
 
 def test_a_few_salts_among_molecules_are_kept_whole(load):
     dataset = load("SMILES,y", "CCO,1", "CCN,2", "CCC,3", "CC[NH3+].[Cl-],4")
-    assert (dataset.schema_.roles, len(dataset.rows)) == (("smiles",), 4)
+    assert (dataset.schema_.roles, len(dataset.rows)) == (("molecule",), 4)
 
 
 def test_swapped_ions_are_mended_and_wrong_charges_set_aside(load):

@@ -23,7 +23,7 @@ IONS = ("cation", "anion")
         ("ccd_heli", "flight_time_csec", 30, ()),
         ("selwood", "activity", 31, ()),
         ("melting_points", "IL-Tm (K)", 3080, IONS),
-        ("dragon_reference", None, 25, ("smiles",)),
+        ("dragon_reference", None, 25, ("molecule",)),
     ],
 )
 def test_every_table_loads_unchanged(shared_data, name, target, n_rows, roles):
