@@ -115,6 +115,11 @@ class Study:
 
         if output:
             check_writable(Path(output))
+            if (
+                isinstance(data, str | os.PathLike)
+                and Path(output).resolve() == Path(data).resolve()
+            ):
+                raise InputError(f"--output would overwrite the table {output}. Name another.")
         with self._working():
             frame = self.model(model).predict(data, level, sheet)
         if output:

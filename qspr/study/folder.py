@@ -122,7 +122,10 @@ class Folder:
         """A model by name, or the latest. With `stale_ok`, a file's path or a stale model too."""
         files, name = self._model_files(), str(reference)
         if reference is None:
-            return self.current_models(self.description())[-1]
+            *earlier, latest = self.current_models(self.description())
+            if earlier:
+                log.info(f"Using the latest model, {latest.name}. --model names another.")
+            return latest
         if stale_ok and name not in files and (Path(name).is_file() or name.endswith(SUFFIX)):
             return Predictor.load(name)
         description = self.description()

@@ -136,3 +136,8 @@ def test_predictions_from_other_software_are_scored():
     table = pd.DataFrame({"Observed": [3, -0.5, 2, 7], "Predicted": [2.5, 0, 2, 8]})
     checks = {check.name: check.value for check in validate_table(table).checks}
     assert checks["CCC"] == pytest.approx(0.97679, abs=5e-6)
+
+
+def test_predictions_never_replace_their_own_table(study):
+    with pytest.raises(InputError, match="would overwrite"):
+        study.predict("liquids.csv", output="./liquids.csv")
