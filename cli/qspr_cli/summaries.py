@@ -32,9 +32,8 @@ def description(out: Output, found: Description, folder: Path) -> dict[str, Any]
     out.line()
     out.notes([*dataset.notes, *found.details.notes, *audit.lines()])
     for gaps in found.details.tables[1:]:
-        out.notes(
-            [f"{counted(len(gaps.rows), 'gap')} in the descriptors: see {folder / 'missing.csv'}."]
-        )
+        count = counted(len({tuple(row[:2]) for row in gaps.rows}), "structure")
+        out.notes([f"Some descriptors are undefined for {count}: see {folder / 'missing.csv'}."])
     if dataset.set_aside:
         count = counted(len(dataset.set_aside), "row")
         out.line(f"{count} set aside, all listed in {folder / 'set_aside.csv'}:", "yellow")

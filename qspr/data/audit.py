@@ -1,5 +1,7 @@
 """Repeats in the data, and test rows that the training set has already seen."""
 
+import math
+
 import numpy as np
 
 from qspr.arrays import Bools, Ints
@@ -47,17 +49,20 @@ class Audit(Record):
         """The findings in plain words; none for clean data."""
         lines = []
         if self.repeats:
+            copies = (
+                f"{len(self.exact_repeats):,} of them" if self.exact_repeats else "none of them"
+            )
             lines.append(
-                f"The inputs of an earlier row recur in {name_rows(self.repeats)}; "
-                f"{len(self.exact_repeats):,} of these {len(self.repeats):,} are exact copies. "
-                "All are kept."
+                f"The inputs of an earlier row recur in {name_rows(self.repeats)}, {copies} with "
+                "the same target. Repeats are kept."
             )
         if self.conflicts:
             worst = self.conflicts[0]
+            label = "" if worst.label == f"row {worst.rows[0]}" else f" ({worst.label})"
             lines.append(
                 f"Conflicting repeats, over {CONFLICT_SHARE:.0%} of the target's range apart: "
-                f"{len(self.conflicts):,}. The widest is {worst.label}, from {worst.low:g} to "
-                f"{worst.high:g} in {name_rows(worst.rows)}."
+                f"{len(self.conflicts):,}. The widest runs from {_span(worst.low, worst.high)} in "
+                f"{name_rows(worst.rows)}{label}."
             )
         if self.leaked_rows:
             lines.append(
@@ -66,6 +71,12 @@ class Audit(Record):
                 "understates the error for new systems."
             )
         return lines
+
+
+def _span(low: float, high: float) -> str:
+    """Both ends, to the third digit of their difference."""
+    decimals = 2 - math.floor(math.log10(high - low))
+    return f"{round(low, decimals):.12g} to {round(high, decimals):.12g}"
 
 
 def _later(codes: Ints) -> Ints:

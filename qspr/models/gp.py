@@ -111,8 +111,10 @@ class GaussianProcess(Regressor):
             methods.append(f"It was approximated by kernels on {self.n_centres_} of the rows.")
         note = (
             f"The process puts the noise of one row at {self.noise_:.3g}, on the scale that it "
-            f"was fitted to, and gave {self.n_outliers_} outlying row(s) little weight."
+            "was fitted to."
         )
+        if self.n_outliers_:
+            note += f" Outlying rows, which it gave little weight: {self.n_outliers_:,}."
         return Details(
             methods=methods, citations=["gaussian_process"], notes=[note], tables=[self.scales_]
         )

@@ -10,11 +10,14 @@ from qspr.data.dataset import Dataset
 from qspr.data.featurize import Gap
 from qspr.data.filters import REASONS, dropped_descriptors
 from qspr.data.inputs import Inputs
+from qspr.data.set_aside import name_rows
 from qspr.models.details import Details, Table
 from qspr.study.settings import DescribeSettings
 from qspr_descriptors.recipe import Recipe
 
 _MOST_NAMED = 4
+# In interquartile ranges beyond a quartile: twice as far as Tukey's "far out".
+_FAR = 6
 _SPLITS = {
     "system": "whole systems drawn at random",
     "unseen": "all the rows of structures that are absent from training",
@@ -65,7 +68,7 @@ def description_details(
     details = Details(
         methods=[_split_sentence(settings, dataset, is_test)],
         citations=["kennard1969"] if settings.split == "kennard-stone" else [],
-        notes=list(_geometry_notes(inputs, recipe)),
+        notes=[*_far_targets(settings, dataset), *_geometry_notes(inputs, recipe)],
         tables=[table for table in tables if table.rows],
     )
     return counts, details + _descriptor_methods(inputs, recipe)
@@ -84,6 +87,23 @@ def _split_sentence(settings: DescribeSettings, dataset: Dataset, is_test: Bools
         how = f"those marked in the column '{settings.split_column}'"
     n_systems = len(np.unique(dataset.rows.systems[is_test]))
     return f"The test set ({is_test.sum():,} rows of {n_systems:,} systems) was {how}."
+
+
+def _far_targets(settings: DescribeSettings, dataset: Dataset) -> Iterator[str]:
+    """A slip of units, or a target that spans decades, would decide every squared error."""
+    if (y := dataset.y) is None or settings.transform:
+        return
+    low, middle, high = np.quantile(y, [0.25, 0.5, 0.75])
+    beyond = np.maximum(y - high, low - y)
+    far = np.flatnonzero(beyond > _FAR * (high - low))
+    if high > low and len(far):
+        far = far[np.argsort(-beyond[far], kind="stable")]
+        remedy = ", or add --transform log if the property spans decades" * bool(y.min() > 0)
+        yield (
+            f"The target is far from the rest in {name_rows(dataset.rows.row_numbers[far])}: as "
+            f"far as {y[far[0]]:.4g}, where the median is {middle:.4g}. Such rows weigh heavily "
+            f"in every fit. Check them{remedy}."
+        )
 
 
 def _geometry_notes(inputs: Inputs, recipe: Recipe) -> Iterator[str]:
