@@ -29,7 +29,6 @@ from qspr.validation.domain import Domain, inside
 from qspr.validation.held_out import units_of
 from qspr.validation.intervals import Intervals
 from qspr.validation.neighbourhood import domain_descriptors
-from qspr.validation.verdict import judge
 
 _FEWEST_SYSTEMS = 3
 
@@ -162,9 +161,7 @@ def _package(outcome: Outcome, training: TrainingSet, inputs: Inputs) -> Predict
         leave_out=fit.leave_out or "system",
         held_out=outcome.held_out,
         held_fixed=outcome.held_fixed,
-        verdict=judge(
-            training.y, outcome.held_out, outcome.baseline, list(inputs.roles), outcome.held_fixed
-        ),
+        verdict=training.verdict(outcome.held_out, outcome.baseline, outcome.held_fixed),
         details=outcome.details + calibration,
         complexity=outcome.complexity,
         seconds=outcome.usage.seconds,

@@ -135,7 +135,8 @@ class Pipeline:
     def fold_count(self, unit: str, thorough: bool) -> int:
         """Costly families take five folds, but for the unit that models are compared on."""
         few_rows = len(self.training.y) <= _MANY_ROWS
-        standard = self.linear or (few_rows and (thorough or unit == self.settings.leave_out))
+        compared = self.training.groups_alike(unit, self.settings.leave_out or "system")
+        standard = self.linear or (few_rows and (thorough or compared))
         return self.training.fold_count(unit, None if standard else QUICK_FOLDS)
 
     def held_out(

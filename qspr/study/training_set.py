@@ -1,16 +1,22 @@
 """A study's training rows, and cross-validation on its folds."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from qspr.arrays import Floats
 from qspr.data.inputs import Inputs
+from qspr.data.roles import stem
+from qspr.data.rows import joint_codes
 from qspr.errors import InputError
 from qspr.resampling.folds import groups_of, standard_fold_count
 from qspr.study.folder import Folder
 from qspr.study.results import Description
+from qspr.validation.chance import ChanceTest
 from qspr.validation.held_out import HeldOut, hold_out
+from qspr.validation.verdict import Verdict, judge
 
 
 def target_of(description: Description) -> Floats:
@@ -47,6 +53,11 @@ class TrainingSet:
                 if family and family.three_d and not self.inputs.block_of(name):
                     raise InputError(f"{name} is a 3D descriptor. Run describe again with --3d.")
 
+    def groups_alike(self, unit: str, other: str) -> bool:
+        """As rows, systems and molecules do in a table with one row for each molecule."""
+        own, others = groups_of(self.inputs, unit), groups_of(self.inputs, other)
+        return bool(own.max() == others.max() == joint_codes([own, others], len(own)).max())
+
     def fold_count(self, unit: str, asked: int | None = None) -> int:
         n_groups = int(groups_of(self.inputs, unit).max()) + 1
         return min(asked, n_groups) if asked else standard_fold_count(n_groups)
@@ -55,3 +66,28 @@ class TrainingSet:
         """The folds follow the study's seed, so all its models can be compared on them."""
         settings = self.description.settings
         return hold_out(estimator, self.inputs, self.y, n_folds, settings.seed, settings.bounds)
+
+    def verdict(
+        self,
+        held_out: Mapping[str, HeldOut],
+        baseline: Mapping[str, HeldOut],
+        held_fixed: str,
+        tests: Sequence[ChanceTest] = (),
+        roles_used: Collection[str | None] = (),
+    ) -> Verdict:
+        """In the words of the user's own table."""
+        column = self.description.settings.group
+        group = column and (stem(column) or column)
+        roles = list(self.inputs.roles)
+        return judge(
+            self.y, held_out, baseline, roles, held_fixed, tests, roles_used, group, self._worst
+        )
+
+    def _worst(self, unit: str, held: HeldOut) -> str:
+        groups = groups_of(self.inputs, unit)
+        worst = np.bincount(groups, (self.y - held.predicted) ** 2).argmax()
+        row = int(np.flatnonzero(~self.description.is_test)[groups == worst][0])
+        rows = self.description.dataset.rows
+        if unit in rows.structures:
+            return rows.structures[unit].labels[int(rows.structures[unit].index[row])]
+        return rows.label(row) if unit == "system" else f"row {rows.row_numbers[row]}"

@@ -20,7 +20,6 @@ from qspr.study.training_set import TrainingSet
 from qspr.validation import tables
 from qspr.validation.chance import ChanceTest
 from qspr.validation.result import ValidateSettings, Validation
-from qspr.validation.verdict import judge
 
 
 def validate(folder: Folder, name: str | None, settings: ValidateSettings) -> Validation:
@@ -87,7 +86,7 @@ def _validate(
         held_fixed=held_fixed,
         chance=tests,
         checks=checks + test_checks,
-        verdict=judge(y, nested, baseline, list(inputs.roles), held_fixed, tests, used),
+        verdict=training.verdict(nested, baseline, held_fixed, tests, used),
         internal=internal + chance + _system_lines(model, inputs, pipeline),
         external=external,
     )

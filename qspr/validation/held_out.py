@@ -43,11 +43,17 @@ def units_of(inputs: Inputs) -> list[str]:
     return ["row", "system", *(r for r, block in inputs.roles.items() if len(block.members) > 2)]
 
 
-def situation(unit: str, roles: Sequence[str]) -> str:
-    """What a user is predicting when `unit` is left out."""
-    if unit == "system":
-        return "a new combination" if len(roles) > 1 else "a new system"
-    return "a known system" if unit == "row" else f"a new {unit}"
+def situation(unit: str, roles: Sequence[str], group: str | None = None) -> str:
+    """What a user is predicting when `unit` is left out. `group` is the column of systems."""
+    if unit not in ("row", "system"):
+        return f"a new {unit}"
+    if group:
+        known, new = f"a known {group}", f"a new {group}"
+    elif roles:
+        known, new = "a known system", "a new combination" if len(roles) > 1 else "a new system"
+    else:
+        known, new = "a repeat of measured inputs", "new inputs"
+    return known if unit == "row" else new
 
 
 def _typical(inputs: Inputs, unit: str, folds: Sequence[Ints]) -> Bools:

@@ -1,6 +1,6 @@
 """What a model can be trusted to predict, in plain words."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from qspr.arrays import Floats
 from qspr.data.record import Record
@@ -40,7 +40,7 @@ def _listed(items: Sequence[str], conjunction: str) -> str:
 
 
 def _expectation(
-    unit: str, y: Floats, held: HeldOut, baseline: HeldOut | None, roles: Sequence[str]
+    unit: str, predicting: str, y: Floats, held: HeldOut, baseline: HeldOut | None
 ) -> Expectation:
     scores = held.scores(y)
     if not scores["r2"] > _USABLE_Q2:
@@ -51,7 +51,7 @@ def _expectation(
         grade = "good" if scores["r2"] >= _GOOD_Q2 else "rough"
     return Expectation(
         unit=unit,
-        situation=situation(unit, roles),
+        situation=predicting,
         q2=scores["r2"],
         rmse=scores["rmse"],
         mae=scores["mae"],
@@ -84,23 +84,32 @@ def judge(
     held_fixed: str,
     tests: Sequence[ChanceTest] = (),
     roles_used: Collection[str | None] = (),
+    group: str | None = None,
+    name_worst: Callable[[str, HeldOut], str] = lambda unit, held: f"one {unit}",
 ) -> Verdict:
     """`baseline` is the same cross-validation of a line in the conditions alone.
+
+    `group` is the column that defines the systems, and `name_worst` names the row, system or
+    structure with the most error.
 
     Descriptors can fit by merely telling the structures apart. A role's descriptors count as
     more than that if they beat their shuffles and also help with new structures of that role.
     """
     # A unit whose groups are those of the next coarser one, as rows are of one-row systems,
     # would only say the same again.
-    coarser = {"row": "system", "system": roles[0] if len(roles) == 1 else ""}
+    whole = group if group in roles else roles[0] if len(roles) == 1 and not group else ""
+    coarser = {"row": "system", "system": whole or ""}
     units = [
         unit
         for unit, held in held_out.items()
         if not (same := held_out.get(coarser.get(unit, ""))) or same.n_groups != held.n_groups
     ]
-    expectations = [_expectation(u, y, held_out[u], baseline.get(u), roles) for u in units]
+    expectations = [
+        _expectation(u, situation(u, roles, group), y, held_out[u], baseline.get(u)) for u in units
+    ]
     sentences = [
-        f"For {each.situation}, one {each.unit} causes {share:.0%} of the squared error."
+        f"For {each.situation}, {name_worst(each.unit, held_out[each.unit])} alone causes "
+        f"{share:.0%} of the squared error."
         for each in expectations
         if not each.trusted and (share := held_out[each.unit].worst_share) > _DOMINANT_SHARE
     ]
