@@ -17,7 +17,8 @@ from qspr.models.details import Bars, Details, Table
 MOST_FACTORS = 60
 _MOST_BARS = 20
 _MOST_UNEVENNESS = 0.15
-_FEW_FACTORS = 14
+_PREDICTIONS = 90_000
+_USUAL_SAMPLES = (2**10, 2**14)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,10 +115,9 @@ def _analyse(
             y, nan=float(np.median(subject.as_response(subject.predictor.training.y)))
         )
 
-    # The cost grows with the number of factors, so many of them share fewer samples.
-    samples = 2 ** int(np.ceil(np.log2(settings.samples)))
-    if "samples" not in settings.model_fields_set and len(draws) > _FEW_FACTORS:
-        samples //= 4
+    # Each base sample costs two predictions, and one more for each factor.
+    affordable = np.clip(2 ** int(np.log2(_PREDICTIONS / (len(draws) + 2))), *_USUAL_SAMPLES)
+    samples = 2 ** int(np.ceil(np.log2(settings.samples or affordable)))
     names, unordered = [d.name for d in draws], {d.name for d in draws if not d.ordered}
     found = sensitivities(function, names, unordered, samples, settings.seed) if draws else {}
     if not found:

@@ -1,13 +1,14 @@
 """A scheduler and two worker processes on loopback, all started here, with no dashboard."""
 
+import os
 import socket
-from contextlib import contextmanager
+from functools import partial
 
 import psutil
 import pytest
 from joblib import Parallel, delayed
 
-from qspr import Study, progress
+from qspr import Study
 from qspr.errors import InputError
 from qspr.resampling import parallel
 from qspr.screen import scoring
@@ -101,23 +102,20 @@ def test_a_silent_address_gets_a_clear_message(monkeypatch):
             pass
 
 
-def test_the_numbers_survive_a_worker_stopped_midway(cluster, local, tmp_path):
+def test_the_numbers_survive_a_worker_stopped_midway(cluster, local, tmp_path, monkeypatch):
     expected = local.screen(at=GRID).output.read_bytes()
-    victim = psutil.Process(next(iter(cluster.workers.values())).pid)
-    done, killed_with_tasks = [], []
+    pids, stopped = {worker.pid for worker in cluster.workers.values()}, tmp_path / "stopped"
 
-    def advance(amount):
-        done.append(amount)
-        if len(done) == 4:
-            killed_with_tasks.append(len(cluster.scheduler.tasks))
-            victim.kill()
+    def dying_once(function, item):
+        """The first worker to meet the middle chunk dies with the task in hand."""
+        if 1200 in item and os.getpid() in pids and not stopped.exists():
+            stopped.touch()
+            os._exit(1)
+        return function(item)
 
-    @contextmanager
-    def listener(description, total):
-        yield advance if description.startswith("Predicting") else lambda amount: None
-
-    remote = Study(local.path, scheduler=cluster.scheduler_address)
-    with progress.listening(listener):
-        found = remote.screen(at=GRID, output=tmp_path / "ranked.csv")
-    assert killed_with_tasks[0] > 0
+    monkeypatch.setattr(
+        scoring, "spread", lambda f, *rest: parallel.spread(partial(dying_once, f), *rest)
+    )
+    found = Study(local.path, scheduler=cluster.scheduler_address).screen(at=GRID)
+    assert stopped.exists()
     assert found.output.read_bytes() == expected

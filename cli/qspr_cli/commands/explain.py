@@ -12,7 +12,7 @@ EXPLAIN = {
     "at": Flag("--at", MANY, "Hold a role or a condition fixed. Repeats.", "NAME=VALUE", pairs),
     "each_input": Flag("--each-input", bool, "Add indices for each descriptor, as papers do."),
     "uniform": Flag("--uniform", bool, "Draw every number evenly over its training range."),
-    "samples": Flag("--samples", int, "Sobol base samples. Default: 4096.", "N"),
+    "samples": Flag("--samples", int, "Sobol base samples. Default: 1,024 to 16,384.", "N"),
 }
 _SHOWN_ROWS = 12
 
