@@ -132,14 +132,14 @@ class RBFNetwork(Regressor):
         return self.encoding_.form(("gaussian",), ((hidden, (output[:, -1], biases[-1:])),))
 
     def details(self) -> Details:
+        scaling = Details(methods=self.encoding_.methods())
         methods = [
-            *self.encoding_.methods(),
             f"The network had {self.neurons_} Gaussian units of spread {self.spread_:.3g}, "
             "centred on training rows that were chosen by orthogonal least squares, and a "
             f"linear output with a ridge of {self.penalty:g}.",
         ]
         if not self.errors_:
-            return Details(methods=methods, citations=["rbf"])
+            return scaling + Details(methods=methods, citations=["rbf"])
         chosen = " and ".join(name for name in ("spread", "neurons") if not getattr(self, name))
         curves = Curves(
             title="Error against the number of neurons",
@@ -156,4 +156,4 @@ class RBFNetwork(Regressor):
             f"Its {chosen} came from {_N_FOLDS}-fold cross-validation by {self.leave_out} "
             "within the training rows."
         )
-        return Details(methods=methods, citations=["rbf"], curves=[curves])
+        return scaling + Details(methods=methods, citations=["rbf"], curves=[curves])

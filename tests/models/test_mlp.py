@@ -29,6 +29,11 @@ def test_every_trainer_learns_a_curved_surface(trainer):
     assert not jax.config.jax_enable_x64
 
 
+def test_a_large_network_learns():
+    X, y = surface()
+    assert MLP((320, 320), epochs=25, restarts=1).fit(X, y).score(X, y) > 0.95
+
+
 @pytest.mark.parametrize("trainer", ["adam", "lbfgs", "lm"])
 def test_rows_of_no_weight_are_ignored(trainer):
     X, y = surface()

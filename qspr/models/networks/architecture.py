@@ -1,7 +1,7 @@
 """A network's shape, and its weights as the one flat vector that trainers move."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,11 +43,11 @@ class Architecture:
         pieces = iter(xp.split(vector, ends[:-1]))
         return [[next(pieces).reshape(shape) for shape in layer] for layer in self.shapes]
 
-    def output(
-        self, xp: Any, vector: Any, x: Any, drop: Callable[[Any], Any] = lambda hidden: hidden
-    ) -> Any:
-        parts = xp.split(x, np.cumsum(self.widths)[:-1], axis=1) if len(self.widths) > 1 else [x]
-        return forward(xp, self.kinds, self.unpack(xp, vector), parts, drop)
+    def parts(self, xp: Any, x: Any) -> Any:
+        return xp.split(x, np.cumsum(self.widths)[:-1], axis=1) if len(self.widths) > 1 else [x]
+
+    def output(self, xp: Any, vector: Any, x: Any) -> Any:
+        return forward(xp, self.kinds, self.unpack(xp, vector), self.parts(xp, x))
 
     def initial(self, x: Floats, rng: np.random.Generator) -> Floats:
         """Random weights that give each layer's net input a variance near 1 or less.

@@ -14,6 +14,7 @@ import numpy as np
 import optax
 
 from qspr.arrays import Floats
+from qspr.models.forms.network import forward
 from qspr.models.networks.architecture import Architecture
 from qspr.models.networks.problem import Loss, Problem, Rows, Training, Watch, total_loss
 
@@ -24,6 +25,7 @@ _DIRECTIONS = {
 _WARM_UP = 0.05
 _FINAL_EXPONENTIAL_RATE = 0.01
 _LEAST_ROWS = 1024
+_MOST_CONCATENATED = 100_000
 
 
 def learning_rates(training: Training, progress: Floats) -> Floats:
@@ -35,6 +37,18 @@ def learning_rates(training: Training, progress: Floats) -> Floats:
     }
     rates: Floats = training.learning_rate * factors[training.decay]
     return rates
+
+
+def _packed(layers: Any, like: Any) -> Any:
+    """The arrays end to end. XLA's `concatenate` is quick to compile, but slow on large arrays."""
+    arrays = [array.ravel() for array in jax.tree.leaves(layers)]
+    if like.size <= _MOST_CONCATENATED:
+        return jnp.concatenate(arrays)
+    vector, start = jnp.zeros_like(like), 0
+    for array in arrays:
+        vector = jax.lax.dynamic_update_slice(vector, array, (start,))
+        start += array.size
+    return vector
 
 
 @partial(jax.jit, static_argnums=range(5))
@@ -52,7 +66,7 @@ def _epoch(
     penalties: Any,
     seed: Any,
 ) -> Any:
-    def objective(vector: Any, step: Any) -> Any:
+    def objective(layers: Any, step: Any) -> Any:
         x, y, weights = rows.take(batches[step])
         draws = itertools.count()
 
@@ -68,13 +82,14 @@ def _epoch(
         if input_noise:
             # Padding must stay zero, or it would earn weights that the saved model drops.
             x += input_noise * jax.random.normal(key(), x.shape, x.dtype) * rows.x.any(axis=0)
-        errors = architecture.output(jnp, vector, x, drop) - y
+        errors = forward(jnp, architecture.kinds, layers, architecture.parts(jnp, x), drop) - y
         return total_loss(jnp, loss, errors, weights) / len(y), (weights * errors**2).mean()
 
     def advance(step: Any, carried: Any) -> Any:
         (vector, memory), squares = carried
-        gradient, square = jax.grad(objective, has_aux=True)(vector, step)
-        direction, memory = _DIRECTIONS[trainer].update(gradient + penalties * vector, memory)
+        slopes, square = jax.grad(objective, has_aux=True)(architecture.unpack(jnp, vector), step)
+        gradient = _packed(slopes, vector) + penalties * vector
+        direction, memory = _DIRECTIONS[trainer].update(gradient, memory)
         return (vector - rates[step] * direction, memory), squares + square
 
     return jax.lax.fori_loop(0, n_steps, advance, (state, np.float32(0)))

@@ -153,7 +153,7 @@ class TrainedNetwork(Regressor):
         return table
 
     def details(self) -> Details:
-        methods = self.encoding_.methods() + self.plan_.methods()
+        methods = self.plan_.methods()
         if n_held := len(self.restarts_[0].held_out):
             methods.append(
                 f"Each network was watched on its own random share of the training set, held out "
@@ -164,7 +164,7 @@ class TrainedNetwork(Regressor):
                 f"Training stopped after {self.patience} epochs without improvement there, and "
                 "the best weights were kept."
             )
-        return Details(
+        return Details(methods=self.encoding_.methods()) + Details(
             methods=methods,
             citations=self.plan_.citations(),
             tables=[self._table()],

@@ -67,9 +67,10 @@ class Plan:
         layers = ", ".join(f"{size} {kind.replace('lstm', 'LSTM')}" for size, kind in pairs)
         loss = "Huber loss" if training.loss == "huber" else "squared error"
         sentences = [
-            f"The network's hidden layers had {layers} units, and its output was linear.",
-            f"The {loss} of the standardised target was minimised by "
-            f"{_TRAINERS[training.trainer][0]} for up to {training.epochs} epochs.",
+            f"A network with hidden layers of {layers} units and a linear output was fitted by "
+            f"{_TRAINERS[training.trainer][0]}.",
+            f"The {loss} of the standardised target was minimised for up to "
+            f"{training.epochs} epochs.",
         ]
         if training.trainer in MINIBATCH_TRAINERS:
             sentences.append(
