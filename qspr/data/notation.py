@@ -106,10 +106,31 @@ def to_spreadsheet(expression: Expression, cell: Callable[[str], str]) -> str:
     return Notation(cell, functions=functions, function_name=str.upper)(expression)
 
 
+def _first_turn(node: Expression) -> Expression | None:
+    """The operator, variable and limit of the outermost `below`."""
+    if not isinstance(node, tuple):
+        return None
+    return node[:3] if node[0] == "below" else next(filter(None, map(_first_turn, node[1:])), None)
+
+
+def _one_side(node: Expression, turn: Expression, low: bool) -> Expression:
+    if not isinstance(node, tuple):
+        return node
+    if node[:3] == turn:
+        return _one_side(node[3 if low else 4], turn, low)
+    return (node[0], *(_one_side(argument, turn, low) for argument in node[1:]))
+
+
 def cases(expression: Expression) -> list[tuple[Expression, str]]:
-    """An equation's branches, each with the range where it holds (empty for everywhere)."""
-    match expression:
-        case ("below", variable, limit, low, high):
+    """An equation's branches, each with the range where it holds (empty for everywhere).
+
+    The turn may lie inside a function, as it does when the target's logarithm is fitted.
+    """
+    match turn := _first_turn(expression):
+        case (_, variable, limit):
             left, right = to_text(variable), to_text(limit)
-            return [(high, f"{left} ≥ {right}"), (low, f"{left} < {right}")]
+            return [
+                (_one_side(expression, turn, low=False), f"{left} ≥ {right}"),
+                (_one_side(expression, turn, low=True), f"{left} < {right}"),
+            ]
     return [(expression, "")]

@@ -97,8 +97,6 @@ class ChosenTurningPoint(Regressor):
         return TurningPoint(self.point_, self.condition_, self.shape_)
 
     def _why(self) -> str:
-        if self.shape != "auto":
-            return "as specified"
         if len(self.rmse_) < 2:
             return (
                 "because a line to the origin needs a target and a condition that are never "
@@ -112,7 +110,8 @@ class ChosenTurningPoint(Regressor):
 
     def details(self) -> Details:
         where = f"{self.condition_} = {self.point_:g}"
-        notes = [f"Below {where} the model is {_NAMES[self.shape_]}, {self._why()}."]
+        why = f", {self._why()}" if self.shape == "auto" else ""
+        notes = [f"Below {where} the model is {_NAMES[self.shape_]}{why}."]
         if len(self.points_) == 1:
             return self.estimator_.details() + Details(notes=notes)
         method = (

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qspr.data.expression import evaluate, parse
-from qspr.data.notation import to_latex, to_spreadsheet, to_text
+from qspr.data.notation import cases, to_latex, to_spreadsheet, to_text
 from qspr.errors import InputError
 
 COLUMNS = {
@@ -58,3 +58,9 @@ def test_any_text_is_a_formula_or_a_clear_error(text):
 def test_names_stay_text_in_latex_and_powers_keep_their_sign_in_a_spreadsheet():
     assert to_latex("50% & $x_1$") == r"\text{50\% \& \$x\_1\$}"
     assert to_spreadsheet(("neg", ("pow", "T", 2.0)), lambda name: "A1") == "-(A1^2)"
+
+
+def test_a_turn_inside_a_function_is_printed_as_two_branches():
+    tree = ("exp", ("below", "x", 0.2, ("mul", 2.0, "x"), "x"))
+    printed = [(to_text(branch), where) for branch, where in cases(tree)]
+    assert printed == [("exp(x)", "x ≥ 0.2"), ("exp(2*x)", "x < 0.2")]
