@@ -93,6 +93,11 @@ def describe(
 def _check_target(dataset: Dataset, settings: DescribeSettings) -> None:
     if (y := dataset.y) is None:
         return
+    if len(y) > 1 and not np.ptp(y):
+        raise InputError(
+            f"{settings.data}: '{dataset.schema_.target}' is {y[0]:g} in every usable row, so "
+            "there is nothing to model. Check --target."
+        )
     low, high = settings.bounds or (-np.inf, np.inf)
     rules = [((y < low) | (y > high), f"lies outside --bounds {low:g},{high:g}")]
     if settings.transform:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from qspr.errors import InputError
 from qspr.models.base import Regressor
 from qspr.models.mlr import MLR
 from qspr.models.subset import Subset
@@ -146,7 +147,14 @@ class Pipeline:
         if fully and self._searches_at_length:
             known = {}
         missing = {u: n for u, n in n_folds.items() if u not in known or known[u].n_folds != n}
-        found = known | (self.training.hold_out(self.nested(fully), missing) if missing else {})
+        estimator = self.nested(fully)
+        try:
+            found = known | (self.training.hold_out(estimator, missing) if missing else {})
+        except InputError as error:
+            raise InputError(
+                f"The model fits the {len(self.training.y):,} training rows, but not the fewer "
+                f"rows of a cross-validation fold. {error}"
+            ) from None
         return {unit: found[unit] for unit in n_folds}
 
     def baseline_held_out(self, n_folds: dict[str, int]) -> dict[str, HeldOut]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from qspr.arrays import Bools, Floats, Ints
-from qspr.data.inputs import Inputs
+from qspr.data.inputs import Block, Inputs
 from qspr.data.record import Record
 from qspr.resampling.folds import grouped_folds, groups_of
 from qspr.statistics.external import ratio
@@ -14,6 +14,8 @@ from qspr.statistics.scores import scores
 
 # Fewer rows than this say too little about one kind of prediction.
 _FEWEST_TYPICAL_ROWS = 20
+# Beyond one for each condition: an intercept, a descriptor, and rows to choose it by.
+_FEWEST_SPARE_ROWS = 5
 
 
 class HeldOut(Record):
@@ -39,8 +41,14 @@ class HeldOut(Record):
 
 
 def units_of(inputs: Inputs) -> list[str]:
-    """What can be left out. A role with one or two structures leaves too little to fit."""
-    return ["row", "system", *(r for r, block in inputs.roles.items() if len(block.members) > 2)]
+    """What can be left out: a role only if each of its structures leaves enough to fit."""
+
+    def leaves_enough(block: Block) -> bool:
+        rest = block.index != np.bincount(block.index).argmax()
+        spare_rows = rest.sum() - len(inputs.conditions.names)
+        return len(block.members) > 2 and spare_rows >= _FEWEST_SPARE_ROWS
+
+    return ["row", "system", *(r for r, block in inputs.roles.items() if leaves_enough(block))]
 
 
 def situation(unit: str, roles: Sequence[str], group: str | None = None) -> str:

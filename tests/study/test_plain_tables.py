@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from qspr import Study
+from qspr import InputError, Study
 
 CHAINS = ["C" * n + end for n in range(2, 12) for end in ("O", "N", "Cl", "Br")]
 
@@ -57,3 +57,15 @@ def test_a_conflict_with_no_name_is_given_by_its_rows(plain):
     table["y"] = [6.932513, 11.777612, *[8] * 8]
     lines = plain.describe(table, target="y").audit.lines()
     assert lines[1].endswith("The widest runs from 6.93 to 11.78 in rows 1, 2.")
+
+
+def test_a_constant_target_is_refused(plain):
+    with pytest.raises(InputError, match="'Tb' is 300 in every usable row"):
+        plain.describe(molecules().assign(Tb=300), target="Tb")
+
+
+def test_a_role_that_is_nearly_one_structure_is_not_left_out(plain):
+    table = molecules().assign(solvent=["CCCCO"] * 38 + ["CCCO", "CCO"])
+    plain.describe(table, target="Tb", test_fraction=0)
+    plain.select(size=1)
+    assert list(plain.fit().training.held_out) == ["row", "system", "molecule"]
