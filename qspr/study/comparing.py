@@ -13,7 +13,7 @@ from qspr.statistics.scores import scores
 from qspr.study.families import CONSENSUS
 from qspr.study.folder import Folder
 from qspr.study.pipeline import Pipeline
-from qspr.study.scoring import observed_and_predicted
+from qspr.study.scoring import observed_and_predicted, warn_of_overlap
 from qspr.study.training_set import TrainingSet
 from qspr.validation.held_out import HeldOut
 
@@ -57,6 +57,7 @@ def compare(
         for model in models:
             observed, predicted, in_domain = observed_and_predicted(model, table)
             elsewhere[model.name] = scores(observed, predicted) | {"in_domain": in_domain.mean()}
+        warn_of_overlap(models[0], table)
     return compare_models(models, training, leave_out, elsewhere)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from qspr.arrays import Floats
 from qspr.data.dataset import load_dataset
 from qspr.data.files import read_table
+from qspr.data.rows import read_rows
 from qspr.data.set_aside import name_rows
 from qspr.data.settings import DataSettings
 from qspr.data.table import RawTable
@@ -73,3 +74,14 @@ def observed_and_predicted(model: Predictor, table: RawTable) -> tuple[Floats, F
     if not usable.all():
         log.warning(f"{model.name} is not scored on {name_rows(table.row_numbers[~usable])}.")
     return observed[usable], predicted[usable], predictions["in_domain"].to_numpy()[usable]
+
+
+def warn_of_overlap(model: Predictor, table: RawTable) -> None:
+    """A table that repeats the training systems is no external test."""
+    rows = read_rows(table, model.layout)[0]
+    if (known := model.is_measured(model.featurize(rows), training_only=True)).any():
+        log.warning(
+            f"{known.sum():,} of the {len(rows):,} usable rows of {table.name} have the structures "
+            f"of a training row ({name_rows(rows.row_numbers[known])}), so its errors understate "
+            "those for new systems."
+        )

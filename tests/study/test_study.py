@@ -141,3 +141,11 @@ def test_predictions_from_other_software_are_scored():
 def test_predictions_never_replace_their_own_table(study):
     with pytest.raises(InputError, match="would overwrite"):
         study.predict("liquids.csv", output="./liquids.csv")
+
+
+def test_scoring_the_training_systems_again_is_no_external_test(study, caplog):
+    table = simulated_table()
+    study.compare(on=table[table["set"] == "test"])
+    assert "training row" not in caplog.text
+    study.compare(on=table)
+    assert f"{(table['set'] == 'train').sum()} of the {len(table)} usable rows" in caplog.text
