@@ -23,7 +23,7 @@ STEPS = {
         "t.csv", target="y", conditions=["T"]
     ),
     "select": lambda s: s.select(),
-    "fit --model boosting --features all": lambda s: s.fit("boosting", features=["all"]),
+    "fit --model ridge --features all": lambda s: s.fit("ridge", features=["all"]),
     "fit": lambda s: s.fit(),
     "validate": lambda s: s.validate(),
     "compare": lambda s: s.compare(),

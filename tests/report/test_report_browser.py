@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pytest
 
 from tests.report.awkward import NAMES
@@ -40,7 +41,9 @@ def test_hovering_over_a_drawn_point_names_its_system(opened, study):
     # Training markers are drawn first, in the order of the rows, and clipped to the axes.
     markers = page.locator("#parity-plot g[clip-path] > use")
     rows = (~training.is_test).nonzero()[0]
-    position = training.observed[rows].argmax()
+    points = training.observed + 1j * training.predicted
+    gaps = np.sort(np.abs(points[rows, None] - points), axis=1)[:, 1]
+    position = gaps.argmax()  # No other marker overlaps this one.
     markers.nth(int(position)).hover(force=True)
     page.wait_for_timeout(100)  # Scrolling to the marker hides the tooltip.
     markers.nth(int(position)).hover(force=True)
