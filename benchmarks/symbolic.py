@@ -88,7 +88,7 @@ def run_operon(seconds, seed, data):
     """Operon's time limit is in whole seconds, so its evaluations rise until it uses our time."""
     evaluations = 10_000
     while (result := run_peer(operon(evaluations, seed), *data))[0] < seconds:
-        evaluations = int(1.1 * evaluations * seconds / result[0])
+        evaluations = int(1.25 * evaluations)
     return result
 
 
