@@ -22,6 +22,8 @@ _DIRECTIONS = {
     "adam": optax.scale_by_adam(b2=0.99),
     "momentum": optax.chain(optax.clip_by_global_norm(1.0), optax.trace(decay=0.9)),
 }
+# Compiling takes longer than most fits, and further optimisation does not speed up the steps.
+_QUICK_TO_COMPILE = {"xla_backend_optimization_level": 1, "xla_llvm_disable_expensive_passes": True}
 _WARM_UP = 0.05
 _FINAL_EXPONENTIAL_RATE = 0.01
 _LEAST_ROWS = 1024
@@ -51,7 +53,7 @@ def _packed(layers: Any, like: Any) -> Any:
     return vector
 
 
-@partial(jax.jit, static_argnums=range(5))
+@partial(jax.jit, static_argnums=range(5), compiler_options=_QUICK_TO_COMPILE)
 def _epoch(
     architecture: Architecture,
     trainer: str,
