@@ -63,21 +63,24 @@ def _validate(
         raise InputError("A consensus keeps its members' folds. Validate the members instead.")
 
     q2, nested_q2 = ({u: r2(y, held.predicted) for u, held in x.items()} for x in (fixed, nested))
+    baseline = pipeline.baseline_held_out({unit: held.n_folds for unit, held in nested.items()})
+    used = {inputs.role_of(term) for term in record.terms}
+    verdict = training.verdict(nested, baseline, held_fixed, tests, used)
+    # Units that group the rows alike would count one check several times.
+    distinct = {each.unit: nested[each.unit] for each in verdict.expectations}
     label = "Q²" if held_fixed else "Nested Q²"
-    checks = [above(f"{label}, {u} left out", q, 0.5, GOLBRAIKH) for u, q in nested_q2.items()]
+    checks = [above(f"{label}, {u} left out", nested_q2[u], 0.5, GOLBRAIKH) for u in distinct]
     checks += internal_checks
     systems = training.inputs.systems
     internal = Details(
-        methods=[_method(list(nested), held_fixed)],
+        methods=[_method(list(distinct), held_fixed)],
         citations=[] if held_fixed else ["varma2006"],
         tables=[
-            tables.cross_validation_table(y, systems, fixed, nested, held_fixed, seed),
+            tables.cross_validation_table(y, systems, fixed, distinct, held_fixed, seed),
             tables.checks_table("Internal checks", checks),
         ],
     )
     external, test_checks = _external(model, inputs, nested_q2[record.leave_out], seed)
-    baseline = pipeline.baseline_held_out({unit: held.n_folds for unit, held in nested.items()})
-    used = {inputs.role_of(term) for term in record.terms}
     return Validation(
         settings=settings,
         model_id=record.model_id,
@@ -86,7 +89,7 @@ def _validate(
         held_fixed=held_fixed,
         chance=tests,
         checks=checks + test_checks,
-        verdict=training.verdict(nested, baseline, held_fixed, tests, used),
+        verdict=verdict,
         internal=internal + chance + _system_lines(model, inputs, pipeline),
         external=external,
     )
@@ -99,7 +102,8 @@ def _method(units: list[str], held_fixed: str) -> str:
         else "every choice made from the data was redone inside each fold"
     )
     left_out = ", ".join(f"{unit}s" for unit in units)
-    return f"The model was cross-validated leaving out, in turn, {left_out}; {choices}."
+    in_turn = ", in turn," * (len(units) > 1)
+    return f"The model was cross-validated leaving out{in_turn} {left_out}; {choices}."
 
 
 def _least_squares_checks(model: Predictor, pipeline: Pipeline) -> list[Check]:

@@ -43,6 +43,8 @@ def test_one_row_for_each_molecule_gives_one_cross_validated_error(plain):
     record = plain.fit("svr", features=["molecule.nC", "molecule.nO"]).training
     (expected,) = record.verdict.expectations
     assert expected.rmse == record.scores()["cross_validated"]["rmse"]
+    checks = [check.name for check in plain.validate().checks if "left out" in check.name]
+    assert checks == ["Q², molecule left out"]
 
 
 def test_the_verdict_says_what_a_system_is(plain):
