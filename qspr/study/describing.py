@@ -42,6 +42,7 @@ def describe(
         check_writable(Path(export))
         if Path(export).resolve() == Path(settings.data).resolve():
             raise InputError(f"--export would overwrite the data file {export}. Name another.")
+    folder.check_plan_is_ours()
     table = read_table(settings.data if frame is None else frame, settings.sheet)
     with step("Reading structures"):
         dataset = load_dataset(table, settings)

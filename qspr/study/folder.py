@@ -175,6 +175,15 @@ class Folder:
         stored = StoredExplanation(model_id=model.training.model_id, details=details)
         archive.save(self.file("explanations", model.name), "explanation", stored)
 
+    def check_plan_is_ours(self) -> None:
+        """A study file written by hand has no versions, and `write_plan` would replace it."""
+        path = self.path / "study.toml"
+        if path.is_file() and b"[versions]" not in path.read_bytes():
+            raise InputError(
+                f"{path} was written by hand, and a study in {self.path} would replace it. "
+                "Move the file, or name another folder with --study."
+            )
+
     def write_plan(self) -> str:
         """Rewrite study.toml from the current results, and give its text."""
         description = self.description()
