@@ -110,6 +110,7 @@ def _fit_family(training: TrainingSet, fit: PlannedFit, stored: StoredSelection 
         fitted = pipeline.fitted
     core = pipeline.fitted_core
     through_origin = fit.turning_point is not None and core.shape_ == "origin"
+    positive = fit.target_form in ("log", "logit", "log-ratio") and training.y.min() >= 0
     units = dict.fromkeys([*units_of(training.inputs), fit.leave_out or "system"])
     n_folds = {unit: pipeline.fold_count(unit, thorough=False) for unit in units}
     return Outcome(
@@ -123,7 +124,7 @@ def _fit_family(training: TrainingSet, fit: PlannedFit, stored: StoredSelection 
         complexity=pipeline.family.complexity,
         usage=usage,
         regressors=core.regressors(),
-        floor=0.0 if through_origin else None,
+        floor=0.0 if through_origin or positive else None,
     )
 
 
