@@ -175,7 +175,10 @@ def locate_sources(table: RawTable, schema: Schema) -> list[Source]:
     ions = tuple(role for sign in (1, -1) for role in lacking if schema.charges.get(role) == sign)
     if [schema.charges[role] for role in ions] == [1, -1]:
         busy = [source.column for source in located.values()]
-        if salt := salt_column(table, busy, schema.aliases):
+        # Names that are mostly unreadable are still the salts, if the model needs nothing else.
+        alone = len(schema.roles) == len(ions)
+        salt = salt_column(table, busy, schema.aliases)
+        if salt := salt or (name_column(table, "", ()) if alone else None):
             located |= dict.fromkeys(ions, Source(column=salt, roles=ions))
     for source in schema.sources:
         if absent := [role for role in source.roles if role not in located]:
