@@ -75,7 +75,7 @@ def _execute(
                 out.study_path = shared["study"]
             settings = {name: flag.convert(value) for name, (flag, value) in given.items()}
             out.finish(function(out=out, **arguments, **settings))
-    except InputError as error:
+    except (InputError, typer.BadParameter) as error:
         out.fail(str(error))
         raise typer.Exit(2) from None
     except BrokenPipeError:
