@@ -38,6 +38,11 @@ class Columns:
         return {column for formula in inputs for column in variables(formula)} | {*self.categories}
 
     def add_condition(self, text: str, categorical: bool = False) -> None:
+        parts = [part.strip() for part in text.split(",")]
+        if len(parts) > 1 and not self.table.find(text) and all(map(self.table.find, parts)):
+            raise InputError(
+                f"Give one condition at a time: --condition {' --condition '.join(parts)}"
+            )
         name = self._input(text)
         if name in self.conditions or name in self.categories:
             return

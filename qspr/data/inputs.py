@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from qspr.arrays import Bools, Floats, Ints
-from qspr.errors import unknown
+from qspr.errors import InputError, unknown
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +101,8 @@ class Inputs:
         condition, _, descriptor = term.rpartition("*")
         if self.block_of(condition) and self.block_of(descriptor):
             return condition, descriptor
+        if meant := [name for role in self.roles if self.block_of(name := f"{role}.{term}")]:
+            raise InputError(f"A descriptor's name begins with its role: {' or '.join(meant)}.")
         raise unknown("descriptor", term, self.names)
 
     def role_of(self, term: str) -> str | None:

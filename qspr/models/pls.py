@@ -49,6 +49,7 @@ class PLS(Shrinkage):
         return np.array(path).take(steps.astype(int), axis=0, mode="clip").T
 
     def details(self) -> Details:
-        method = f"Partial least squares on scaled inputs used {self.chosen_:g} component(s)"
+        count = f"{self.chosen_:g} component{'s' * int(self.chosen_ > 1)}"
+        method = f"Partial least squares on scaled inputs used {count}"
         details = self._details(method, "number of components", log_x=False)
         return details + Details(citations=["pls"])

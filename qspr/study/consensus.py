@@ -37,13 +37,14 @@ def consensus(folder: Folder, training: TrainingSet, fit: PlannedFit) -> Outcome
     sentences += [each for record in records for each in record.details.methods[:-1]]
     citations = sorted({key for record in records for key in record.details.citations})
     methods = Details(methods=list(dict.fromkeys(sentences)), citations=citations)
+    fixed = [choice for r in records if r.held_fixed for choice in r.held_fixed.split(" and ")]
     return Outcome(
         settings=fit.model_copy(update={"name": name, "members": names, "leave_out": leave_out}),
         form=Blend(tuple(model.form for model in members), (1 / len(members),) * len(members)),
         details=methods,
         held_out=held_out,
         baseline=training.hold_out(Subset(MLR(), []), n_folds) if training.inputs.roles else {},
-        held_fixed=" and ".join(dict.fromkeys(r.held_fixed for r in records if r.held_fixed)),
+        held_fixed=" and ".join(dict.fromkeys(fixed)),
         complexity=max(record.complexity for record in records) + 1,
         usage=Usage(sum(r.seconds for r in records), max(r.megabytes for r in records)),
         member_ids=tuple(record.model_id for record in records),

@@ -1,11 +1,12 @@
 """Every setting of a study, and the study file that holds them."""
 
+import re
 import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, ValidationError, model_validator
 
 from qspr.data.record import Record
 from qspr.data.settings import DataSettings
@@ -53,11 +54,17 @@ class DescribeSettings(DataSettings):
         return self.model_copy(update=moved)
 
 
+def _fit_for_a_file(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.+ -]{0,79}", name):
+        raise ValueError("it names a file, so use up to 80 letters, digits, spaces and . + - _")
+    return name
+
+
 class FitSettings(Record):
     """What `fit` is told. See docs/study-file.md."""
 
-    model: str = "mlr"
-    name: str | None = Field(default=None, pattern=r"^\w[\w.+ -]{0,79}$")
+    model: Annotated[str, StringConstraints(to_lower=True)] = "mlr"
+    name: Annotated[str, AfterValidator(_fit_for_a_file)] | None = None
     features: list[str] | None = None
     turning_point: float | Literal["auto"] | None = None
     turning_condition: str | None = None
@@ -130,7 +137,7 @@ def plan_from(data: str, settings: Mapping[str, Any]) -> Plan:
     if not isinstance(fit.get("turning_point"), int | float):
         select = {name: value for name, value in select.items() if "turning" not in name}
     models = fit.pop("model", USUAL_MODELS)
-    models = [models] if isinstance(models, str) else models
+    models = [model.lower() for model in ([models] if isinstance(models, str) else models)]
     plain = {name: value for name, value in fit.items() if "turning" not in name}
     fits = [
         (fit if model == "mlr" or len(models) == 1 else plain)

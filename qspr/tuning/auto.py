@@ -144,7 +144,7 @@ class Auto(Regressor):
             for each, share in zip(self.chosen_, self.shares_, strict=True)
         )
         method = (
-            f"{len(self.table_.rows)} candidate model(s) were cross-validated on "
+            f"Candidate models ({len(self.table_.rows)}) were cross-validated on "
             f"{self.n_trial_rows_} training rows, grouped by {' and by '.join(self.units_)}, and "
             "blended with non-negative least-squares weights averaged over a bootstrap of the "
             f"groups: {blend}."

@@ -149,3 +149,37 @@ def test_scoring_the_training_systems_again_is_no_external_test(study, caplog):
     assert "training row" not in caplog.text
     study.compare(on=table)
     assert f"{(table['set'] == 'train').sum()} of the {len(table)} usable rows" in caplog.text
+
+
+def test_a_study_file_written_by_hand_is_never_replaced(study, tmp_path):
+    text = '[describe]\ndata = "liquids.csv"\ntarget = "Y"  # mine\n'
+    (tmp_path / "study.toml").write_text(text, encoding="utf-8")
+    with pytest.raises(InputError, match="written by hand"):
+        Study(tmp_path, jobs=1).run("study.toml")
+    assert (tmp_path / "study.toml").read_text(encoding="utf-8") == text
+
+
+def test_the_interval_of_a_logarithmic_model_is_never_negative(study):
+    model = study.fit(features=BY_HAND, target_form="log")
+    assert model.predict(simulated_table().assign(X=-9))["lower"].min() == 0
+
+
+def test_a_consensus_names_each_fixed_choice_once(study):
+    study.fit(features=BY_HAND)
+    study.fit("SVR", features=BY_HAND, tune=True)
+    fixed = study.fit("consensus").training.held_fixed
+    assert fixed == "the choice of descriptors and the tuned settings"
+
+
+def test_salts_given_by_mostly_unreadable_names_are_predicted_row_by_row(study):
+    table = pd.DataFrame({"name": ["[BMIM][BF4]", "sample 7", "sample 8"], "X": 0.3})
+    assert study.predict(table)["prediction"].notna().tolist() == [True, False, False]
+
+
+def test_slips_in_names_say_what_to_type(study):
+    with pytest.raises(InputError, match=r"cation\.nC or anion\.nC"):
+        study.fit(features=["nC"])
+    with pytest.raises(InputError, match="names a file"):
+        study.fit(name="../mine")
+    with pytest.raises(InputError, match="--condition X --condition set"):
+        study.describe("liquids.csv", target="Y", conditions=["X,set"])
