@@ -49,13 +49,12 @@ def dropped_descriptors(inputs: Inputs, keep_rare: bool = False) -> dict[str, st
     A duplicate is a linear function of an earlier descriptor of the same role. `keep_rare` drops
     only the incomplete and the constant, as a group-contribution model needs.
     """
-    return {
-        name: REASONS[verdict]
-        for block in inputs.blocks[1:]
-        if block.names
-        for name, verdict in zip(block.names, _verdicts(block.values, keep_rare), strict=True)
-        if verdict != _USABLE
-    }
+    dropped: dict[str, str] = {}
+    for block in inputs.blocks[1:]:
+        verdicts = _verdicts(block.values, keep_rare).tolist() if block.names else []
+        pairs = zip(block.names, verdicts, strict=True)
+        dropped |= {name: REASONS[verdict] for name, verdict in pairs if verdict != _USABLE}
+    return dropped
 
 
 def usable_descriptors(inputs: Inputs, keep_rare: bool = False) -> list[str]:

@@ -87,7 +87,7 @@ class Inputs:
     def names(self) -> tuple[str, ...]:
         return self.conditions.names + self.descriptors
 
-    @property
+    @cached_property
     def descriptors(self) -> tuple[str, ...]:
         return tuple(name for block in self.blocks[1:] for name in block.names)
 

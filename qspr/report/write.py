@@ -31,9 +31,9 @@ def _prepared(document: Document, folder: Path) -> tuple[dict[str, Drawing], Out
     return drawings, Output(folder, hashlib.sha256(repr(document).encode()).hexdigest()[:16])
 
 
-def _write_figures(drawings: dict[str, Drawing], output: Output) -> None:
+def _write_figures(drawings: dict[str, Drawing], output: Output, suffixes: Sequence[str]) -> None:
     for name, drawing in drawings.items():
-        for suffix in FIGURE_FORMATS:
+        for suffix in suffixes:
             with output.file(f"figures/{name}.{suffix}") as path:
                 path.write_bytes(drawing.saved(suffix))
 
@@ -61,12 +61,14 @@ def write_report(findings: Findings, folder: Path, formats: Sequence[str]) -> li
     with output.file("references.bib") as path:
         path.write_text(bibtex(document.citations), encoding="ascii")
     if wanted & _WITH_FIGURE_FILES:
-        _write_figures(drawings, output)
+        _write_figures(drawings, output, FIGURE_FORMATS)
     output.remove_stale()
     return output.written
 
 
-def write_details(details: Details, title: str, folder: Path) -> list[Path]:
+def write_details(
+    details: Details, title: str, folder: Path, suffixes: Sequence[str] = FIGURE_FORMATS
+) -> list[Path]:
     """Write `index.html` and each figure's files. Returns the page first."""
     parts = [Heading("Results"), *shown(details), Heading("Methods"), methods_of(details)]
     document = compose(title, "", parts)
@@ -74,6 +76,6 @@ def write_details(details: Details, title: str, folder: Path) -> list[Path]:
     with step("Drawing the figures"):
         with output.file("index.html") as path:
             write_html(document, drawings, path)
-        _write_figures(drawings, output)
+        _write_figures(drawings, output, suffixes)
     output.remove_stale()
     return output.written

@@ -24,7 +24,8 @@ def explain(
         foreign = own.exists() and Predictor.load(own).training.model_id != model.training.model_id
         name = f"{model.name}-{model.training.model_id[:8]}" if foreign else model.name
         title = f"What drives {found.target} in model {model.name}"
-        files = write_details(found.details, title, folder.path / "explain" / name)
+        # The page needs SVG anyway. Print formats take thrice as long, and the report has them.
+        files = write_details(found.details, title, folder.path / "explain" / name, ["svg"])
         if own.exists() and not foreign:
             folder.save_explanation(model, found.details)
     return found.model_copy(update={"files": files})
