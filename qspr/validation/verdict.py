@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from qspr.arrays import Floats
 from qspr.data.record import Record
 from qspr.statistics.scores import rmse
-from qspr.validation.chance import ChanceTest
+from qspr.validation.chance import SIGNIFICANT, ChanceTest
 from qspr.validation.held_out import HeldOut, situation
 
 _USABLE_Q2, _GOOD_Q2 = 0.5, 0.8
@@ -126,6 +126,10 @@ def judge(
         supported.append(helps and not test.failed)
         if test.failed:
             finding = "do about as well when shuffled among the structures, so give them no meaning"
+        elif helps and test.p > SIGNIFICANT:
+            finding = (
+                f"beat all {len(test.shuffled)} shuffles, which are too few to rule out chance"
+            )
         elif helps:
             proviso = ", unless they were picked for fitting these data" if held_fixed else ""
             finding = f"beat their shuffles: the signal is real{proviso}"
@@ -142,7 +146,8 @@ def judge(
     elif chance := bool(supported) and not any(supported):
         headline = f"What the descriptors add cannot be told from chance. {headline}"
     elif scrambled and not supported:
-        sentences.append(f"A scrambled target is fitted far worse (p = {scrambled.p:.2g}).")
+        doubt = ", but the shuffles are too few to rule out chance" * (scrambled.p > SIGNIFICANT)
+        sentences.append(f"A scrambled target is fitted worse{doubt} (p = {scrambled.p:.2g}).")
     if held_fixed:
         sentences.append(
             f"These figures are not nested: {held_fixed} stayed fixed in every fold. "

@@ -26,10 +26,10 @@ def noise_for_each_anion(inputs, rng):
     return rng.normal(size=len(anions.members))[anions.index] + rng.normal(0, 0.1, len(inputs))
 
 
-def validated(inputs, y):
+def validated(inputs, y, shuffles=40):
     nested = hold_out(Selected(MLR(), SEARCH), inputs, y, UNITS)
     baseline = hold_out(Subset(MLR(), []), inputs, y, UNITS)
-    tests = chance_tests(searched_q2, inputs, y, None, ["anion"], 40)
+    tests = chance_tests(searched_q2, inputs, y, None, ["anion"], shuffles)
     verdict = judge(y, nested, baseline, list(inputs.roles), "", tests, {"anion"})
     return r2(y, nested["anion"].predicted), verdict
 
@@ -51,6 +51,7 @@ def test_a_planted_signal_is_called_real():
     assert new_anion_q2 > 0.9
     assert not verdict.chance
     assert "signal is real" in verdict.sentences[0]
+    assert "too few to rule out chance" in validated(inputs, y, shuffles=5)[1].sentences[0]
 
 
 def test_p_values_of_noise_are_uniform():
