@@ -53,8 +53,8 @@ class Audit(Record):
                 f"{len(self.exact_repeats):,} of them" if self.exact_repeats else "none of them"
             )
             lines.append(
-                f"The inputs of an earlier row recur in {name_rows(self.repeats)}, {copies} with "
-                "the same target. Repeats are kept."
+                f"The inputs of an earlier row recur in {name_rows(self.repeats)}, {copies} "
+                "exact copies. Repeats are kept."
             )
         if self.conflicts:
             worst = self.conflicts[0]

@@ -47,10 +47,8 @@ def description_details(
             own = {"structures": len(block.members), "computed": len(block.names)}
             counts[role] = own | {"usable": reasons["usable"]}
             trained = len(training.roles[role].members) if role in inputs.roles else None
-            rows.append(
-                [role, len(block.members) or None, trained, len(block.names)]
-                + [reasons[reason] for reason in (*REASONS, "usable")]
-            )
+            fates = [reasons[reason] for reason in (*REASONS, "usable")]
+            rows.append([role, len(block.members) or None, trained, len(block.names), *fates])
     columns = ["Role", "Structures", "In training", "Computed", *map(str.capitalize, REASONS)]
     tables = [
         Table(
