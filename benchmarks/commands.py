@@ -7,13 +7,10 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
-from contextlib import chdir, suppress
+from contextlib import chdir
 from pathlib import Path
 
-import psutil
-
-from benchmarks.harness import print_table, timed
+from benchmarks.harness import print_table, python_process, timed
 from benchmarks.simulated import cation_list, measurements
 from qspr import Study
 
@@ -44,21 +41,8 @@ calculator.pandas(map(Chem.MolFromSmiles, smiles), quiet=True)
 """
 
 
-def process(*arguments):
-    """Seconds, and the peak megabytes of the process and its workers together."""
-    peak, started = 0, time.perf_counter()
-    child = psutil.Popen([sys.executable, *arguments], stdout=subprocess.DEVNULL)
-    while True:
-        with suppress(psutil.Error):
-            peak = max(peak, sum(p.memory_info().rss for p in [child, *child.children(True)]))
-        with suppress(psutil.TimeoutExpired):
-            if child.wait(0.1):
-                sys.exit(f"Failed: {' '.join(arguments)}")
-            return time.perf_counter() - started, peak // 2**20
-
-
 def qspr(command):
-    return process("-m", "qspr_cli", *command.split())
+    return python_process("-m", "qspr_cli", *command.split())
 
 
 def steps(size):
@@ -86,8 +70,8 @@ def descriptors():
         os.environ["QSPR_CACHE"] += "-cold"
         (cold, megabytes), (cached, _) = (qspr("describe ions.csv --study ions") for _ in range(2))
         every = max(count // 400, 1)
-        start_up = process("-c", MORDRED, str(count))[0]
-        peer = start_up + (process("-c", MORDRED, str(every))[0] - start_up) * every
+        start_up = python_process("-c", MORDRED, str(count))[0]
+        peer = start_up + (python_process("-c", MORDRED, str(every))[0] - start_up) * every
         yield [count, cold, megabytes, cached, peer, peer / cold]
 
 

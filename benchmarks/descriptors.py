@@ -10,14 +10,10 @@ import argparse
 import csv
 import json
 import os
-import subprocess
-import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
-from benchmarks.harness import data_file, print_table
+from benchmarks.harness import data_file, print_table, python_process
 
 SAMPLED = 20
 
@@ -42,22 +38,12 @@ def run_ours(smiles, names, jobs):
 
 def measure(tool, smiles, names, jobs, cache):
     """Wall seconds, CPU seconds and peak megabytes of one case."""
-    import psutil
-
     with tempfile.TemporaryDirectory() as folder:
         case = Path(folder, "case.json")
         case.write_text(json.dumps([tool, smiles, names, jobs]), encoding="utf-8")
-        command = [sys.executable, "-m", "benchmarks.descriptors", "--case", str(case)]
-        cpu, start, peak = sum(os.times()[2:4]), time.perf_counter(), 0
-        process = psutil.Popen(command, env={**os.environ, "QSPR_CACHE": cache})
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                tree = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in tree))
-            time.sleep(0.05)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return time.perf_counter() - start, sum(os.times()[2:4]) - cpu, peak / 1e6
+        cpu, arguments = sum(os.times()[2:4]), ["-m", "benchmarks.descriptors", "--case", case]
+        wall, peak = python_process(*arguments, QSPR_CACHE=cache)
+    return wall, sum(os.times()[2:4]) - cpu, peak
 
 
 def tables(full):

@@ -1,9 +1,13 @@
-"""What the benchmarks share: the real data, a stopwatch and a Markdown table."""
+"""What the benchmarks share: the real data, stopwatches and a Markdown table."""
 
 import os
+import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 DATA = Path(os.environ.get("QSPR_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 
@@ -19,6 +23,20 @@ def timed(function, *args, **kwargs):
     start = time.perf_counter()
     result = function(*args, **kwargs)
     return result, time.perf_counter() - start
+
+
+def python_process(*arguments, **environment):
+    """Run Python. Gives the seconds, and the peak megabytes of it and its workers together."""
+    peak, start, command = 0, time.perf_counter(), [sys.executable, *map(str, arguments)]
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | environment)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+        time.sleep(0.05)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return time.perf_counter() - start, round(peak / 1e6)
 
 
 def print_table(columns, rows):

@@ -6,19 +6,14 @@ Our time is the whole command's: start-up, descriptors, intervals, domain, ranki
 figures. The script computes only the model's own descriptors and its prediction, for a sample.
 """
 
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 
-from benchmarks.harness import data_file, print_table, timed
+from benchmarks.harness import data_file, print_table, python_process, timed
 from qspr import Study
 from qspr.data.dataset import load_dataset
 from qspr.data.inputs import Block, Inputs
@@ -43,21 +38,6 @@ def write_lists(folder):
         path.write_text("\n".join(rng.choice(salts[role].smiles, count, False)), encoding="utf-8")
         flags += ["--candidates", f"{role}={path}"]
     return flags
-
-
-def run_command(arguments, cache):
-    """The peak memory, in MB, of the command and its child processes together."""
-    command = [sys.executable, "-c", "from qspr_cli.main import main; main()", *map(str, arguments)]
-    environment = os.environ | {"QSPR_CACHE": str(cache), "OMP_NUM_THREADS": "1"}
-    process, peak = psutil.Popen(command, stdout=subprocess.DEVNULL, env=environment), 0
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(each.memory_info().rss for each in family))
-        time.sleep(0.05)
-    if process.returncode:
-        sys.exit("The screen failed.")
-    return peak / 1e6
 
 
 def describe_one(smiles, names, recipe):
@@ -91,9 +71,9 @@ def row_by_row(model, rows):
 def measure(study, label, flags, folder):
     model, output = study.fit(**MODELS[label]), folder / "ranked.csv"
     arguments = ["screen", "--study", study.path, "--output", output, "--jobs", 1, *flags]
-    cache = folder / f"cache-{model.name}"
-    peak, cold = timed(run_command, arguments, cache)
-    warm = timed(run_command, arguments, cache)[1]
+    environment = {"QSPR_CACHE": str(folder / f"cache-{model.name}"), "OMP_NUM_THREADS": "1"}
+    cold, peak = python_process("-m", "qspr_cli", *arguments, **environment)
+    warm = python_process("-m", "qspr_cli", *arguments, **environment)[0]
 
     ranked = pd.read_csv(output, usecols=[*model.layout.roles, "X2", "prediction"])
     sample = ranked.sample(SAMPLE, random_state=0)

@@ -3,8 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from benchmarks.commands import process
-from benchmarks.harness import data_file, print_table
+from benchmarks.harness import data_file, print_table, python_process
 from benchmarks.selection_peers import baseline_ga
 from qspr import Study
 from qspr.study.folder import Folder
@@ -18,7 +17,7 @@ def main():
         study.describe(data_file("benzene_lle.csv"), **settings)
         size = len(study.select().descriptors)
         fit, validate = (
-            process("-m", "qspr_cli", *command.split(), "--study", folder)[0]
+            python_process("-m", "qspr_cli", *command.split(), "--study", folder)[0]
             for command in ("fit --turning-point 0.15", "validate --shuffles 200")
         )
         training = TrainingSet.load(Folder(Path(folder)))
