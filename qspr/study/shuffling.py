@@ -10,14 +10,13 @@ from qspr.models.details import Details
 from qspr.models.target import Transformed
 from qspr.resampling.cross_validation import cross_predict
 from qspr.resampling.folds import grouped_folds, groups_of
-from qspr.selection.search import choose
-from qspr.selection.settings import SearchSettings
 from qspr.statistics.scores import r2
 from qspr.study.families import LEAST_SQUARES
 from qspr.study.pipeline import QUICK_FOLDS, Pipeline
 from qspr.validation import tables
 from qspr.validation.chance import ChanceTest, Procedure, chance_tests
 from qspr.validation.held_out import units_of
+from qspr.validation.repeated_search import narrowed, searched_q2
 
 _SHUFFLES, _FEWER_SHUFFLES = 200, 40
 # With more systems than this, a search is slow and chance correlation is easily told apart.
@@ -31,12 +30,6 @@ def default_shuffles(pipeline: Pipeline) -> int:
     return (
         _SHUFFLES if few_systems and pipeline.settings.model in LEAST_SQUARES else _FEWER_SHUFFLES
     )
-
-
-def _searched_q2(
-    settings: SearchSettings, inputs: Inputs, y: Floats, weights: Floats | None, role: str | None
-) -> float:
-    return choose(inputs, y, settings, weights)[1]
 
 
 def _refitted_q2(
@@ -60,12 +53,15 @@ def run_chance_tests(
     inputs, y, search = pipeline.training.inputs, pipeline.training.y, pipeline.settings.select
     weights = None
     roles = [unit for unit in units_of(inputs) if unit in inputs.roles]
+    if isinstance(form := pipeline.in_target_form(pipeline.family), Transformed):
+        inputs, y, weights = form.fitting_space(inputs, y)
     procedure: Procedure
     if search and pipeline.settings.model == "mlr":
         size = max(len(pipeline.selected or ()), 1)
-        procedure = partial(
-            _searched_q2, search.model_copy(update={"size": size, "max_size": None})
+        inputs, search = narrowed(
+            inputs, search.model_copy(update={"size": size, "max_size": None})
         )
+        procedure = partial(searched_q2, search)
         account = (
             f"The search for {size} descriptor{'s' * (size > 1)} was redone for every shuffle."
         )
@@ -79,8 +75,6 @@ def run_chance_tests(
             roles = [role for role in roles if any(inputs.role_of(t) == role for t in terms)]
             if pipeline.held_fixed() and pipeline.settings.model in LEAST_SQUARES:
                 inputs = inputs.filled(inputs.medians(terms))
-    if isinstance(form := pipeline.in_target_form(pipeline.family), Transformed):
-        inputs, y, weights = form.fitting_space(inputs, y)
     tests = chance_tests(procedure, inputs, y, weights, roles, shuffles, seed)
     shuffled = " and with the descriptors shuffled among each role's structures" if roles else ""
     return tests, Details(

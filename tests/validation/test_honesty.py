@@ -1,5 +1,7 @@
 """Validation on simulated data, where the truth is known."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.stats import kstest
@@ -7,6 +9,7 @@ from scipy.stats import kstest
 from qspr import MLR, SearchSettings, Selected, Subset
 from qspr.selection.search import choose
 from qspr.statistics.scores import r2
+from qspr.validation import repeated_search
 from qspr.validation.chance import chance_tests
 from qspr.validation.held_out import hold_out
 from qspr.validation.intervals import Intervals
@@ -52,6 +55,19 @@ def test_a_planted_signal_is_called_real():
     assert not verdict.chance
     assert "signal is real" in verdict.sentences[0]
     assert "too few to rule out chance" in validated(inputs, y, shuffles=5)[1].sentences[0]
+
+
+def test_narrowing_to_the_candidates_changes_no_shuffled_search():
+    inputs, settings = simulated_inputs(), SearchSettings(size=2, ban=["*.d1*"])
+    inputs.roles["anion"].values[:, 3] = 2 * inputs.roles["anion"].values[:, 2]
+    y = noise_for_each_anion(inputs, np.random.default_rng(0))
+    fewer, same = repeated_search.narrowed(inputs, settings)
+    assert len(fewer.descriptors) < 20
+    whole, narrow = (
+        chance_tests(partial(repeated_search.searched_q2, search), X, y, None, ["anion"], 5)[1]
+        for X, search in [(inputs, settings), (fewer, same)]
+    )
+    assert narrow.shuffled == pytest.approx(whole.shuffled)
 
 
 def test_p_values_of_noise_are_uniform():
