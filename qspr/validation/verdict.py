@@ -8,7 +8,7 @@ from qspr.statistics.scores import rmse
 from qspr.validation.chance import SIGNIFICANT, ChanceTest
 from qspr.validation.held_out import HeldOut, situation
 
-_USABLE_Q2, _GOOD_Q2 = 0.5, 0.8
+_LEAST_REAL_Q2, _USABLE_Q2, _GOOD_Q2 = 0.2, 0.5, 0.8
 # The share of the error that descriptors must remove to count as a gain.
 _LEAST_GAIN = 0.05
 _DOMINANT_SHARE = 0.5
@@ -39,13 +39,17 @@ def _listed(items: Sequence[str], conjunction: str) -> str:
     return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
 
 
+def _gains(y: Floats, held: HeldOut, baseline: HeldOut) -> bool:
+    return rmse(y, held.predicted) <= (1 - _LEAST_GAIN) * rmse(y, baseline.predicted)
+
+
 def _expectation(
     unit: str, predicting: str, y: Floats, held: HeldOut, baseline: HeldOut | None
 ) -> Expectation:
     scores = held.scores(y)
     if not scores["r2"] > _USABLE_Q2:
         grade = "poor"
-    elif baseline and scores["rmse"] > (1 - _LEAST_GAIN) * rmse(y, baseline.predicted):
+    elif baseline and not _gains(y, held, baseline):
         grade = "no better than ignoring the structures"
     else:
         grade = "good" if scores["r2"] >= _GOOD_Q2 else "rough"
@@ -58,6 +62,11 @@ def _expectation(
         grade=grade,
         trusted=grade in ("good", "rough"),
     )
+
+
+def _carries_over(y: Floats, held: HeldOut, baseline: HeldOut) -> bool:
+    """With few structures the baseline is poor too, so beating it is not enough."""
+    return _gains(y, held, baseline) and held.scores(y)["r2"] > _LEAST_REAL_Q2
 
 
 def _headline(expectations: Sequence[Expectation]) -> str:
@@ -122,7 +131,7 @@ def judge(
             sentences.append(f"No {test.role} descriptor earned a place in the model.")
             continue
         own, plain = held_out.get(test.role), baseline.get(test.role)
-        helps = not own or not plain or rmse(y, own.predicted) < rmse(y, plain.predicted)
+        helps = not own or not plain or _carries_over(y, own, plain)
         supported.append(helps and not test.failed)
         if test.failed:
             finding = "do about as well when shuffled among the structures, so give them no meaning"

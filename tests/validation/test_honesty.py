@@ -10,7 +10,7 @@ from qspr import MLR, SearchSettings, Selected, Subset
 from qspr.selection.search import choose
 from qspr.statistics.scores import r2
 from qspr.validation import repeated_search
-from qspr.validation.chance import chance_tests
+from qspr.validation.chance import ChanceTest, chance_tests
 from qspr.validation.held_out import hold_out
 from qspr.validation.intervals import Intervals
 from qspr.validation.verdict import judge
@@ -45,6 +45,15 @@ def test_noise_fits_well_but_is_called_chance():
     assert new_anion_q2 < 0.2
     assert verdict.chance
     assert "chance" in verdict.headline
+
+
+def test_a_lucky_shuffle_test_is_not_enough_to_be_called_real():
+    inputs = simulated_inputs()
+    y = noise_for_each_anion(inputs, np.random.default_rng(0))
+    baseline = hold_out(Subset(MLR(), []), inputs, y, UNITS)
+    barely = {unit: h.model_copy(update={"predicted": 0.05 * y}) for unit, h in baseline.items()}
+    lucky = ChanceTest(role="anion", real=0.9, shuffled=np.zeros(99))
+    assert judge(y, barely, baseline, list(inputs.roles), "", [lucky], {"anion"}).chance
 
 
 def test_a_planted_signal_is_called_real():
