@@ -61,10 +61,12 @@ def _paragraphs(findings: Findings) -> Iterator[Cited]:
         lead.explanation or _NOTHING,
         findings.comparison or _NOTHING,
     )
+    told = selection.methods
     for other in others:
         own = other.predictor.training
         search = own.selection.details if own.selection else _NOTHING
-        shared = bool(search.methods) and search.methods == selection.methods
+        shared = bool(search.methods) and search.methods == told
+        told = search.methods or told
         how = "from the same selection of descriptors" if shared else "as follows"
         label = Details(methods=[f"The model “{other.predictor.name}” was built {how}."])
         yield methods_of(

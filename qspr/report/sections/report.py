@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from qspr.models.details import Details
 from qspr.report.document import (
     Bullets,
     Document,
@@ -21,6 +22,7 @@ from qspr.report.sections.details import shown, tables_of
 from qspr.report.sections.diagnostics import Diagnostics
 from qspr.report.sections.domain import domain_section
 from qspr.report.sections.methods import methods_section
+from qspr.validation.tables import HEADLINE_TITLES
 
 _MOST_ROWS_IN_TEXT = 30
 _MOST_RESIDUAL_PLOTS = 5
@@ -44,6 +46,21 @@ def _summary(findings: Findings, plots: Diagnostics) -> Iterator[Part]:
     yield plots.held_out_parity(hardest.unit)
 
 
+def _selection(findings: Findings) -> Iterator[Part]:
+    """The leading model's search or, if it had none, that of the next model that did."""
+    chosen = {each.predictor.name: each.predictor.training.selection for each in findings.models}
+    if selection := next(filter(None, chosen.values()), None):
+        users = [n for n, own in chosen.items() if own and own.descriptors == selection.descriptors]
+        whose = f" for {', '.join(users)}" if len(chosen) > 1 else ""
+        yield Heading("Selection", 2)
+        yield Paragraph(
+            f"The search chose {counted(len(selection.descriptors), 'descriptor')}{whose}. The "
+            f"breaking point, past which one more adds little to R², is at "
+            f"{selection.breaking_point}."
+        )
+        yield from shown(selection.details)
+
+
 def _algorithm(findings: Findings) -> Iterator[Part]:
     predictor = findings.models[0].predictor
     yield Heading("Descriptors and algorithm (OECD principle 2)")
@@ -51,13 +68,7 @@ def _algorithm(findings: Findings) -> Iterator[Part]:
     yield descriptors.meanings(findings)
     yield from descriptors.values_by_structure(findings)
     yield from shown(findings.description)
-    if selection := predictor.training.selection:
-        yield Heading("Selection", 2)
-        yield Paragraph(
-            f"The search chose {counted(len(selection.descriptors), 'descriptor')}. The breaking "
-            f"point, past which one more adds little to R², is at {selection.breaking_point}."
-        )
-        yield from shown(selection.details)
+    yield from _selection(findings)
     yield Heading("The fitted model", 2)
     yield model.settings(predictor)
     yield from shown(predictor.training.details)
@@ -105,6 +116,9 @@ def _other_models(findings: Findings) -> Iterator[Part]:
         yield model.settings(predictor)
         yield model.statistics(predictor)
         yield from shown(predictor.training.details)
+        if other.validation:
+            headline = [t for t in other.validation.internal.tables if t.title in HEADLINE_TITLES]
+            yield from tables_of(Details(tables=headline))
         yield Diagnostics(predictor).parity(f"Parity plot of {predictor.name}")
         if other.explanation:
             yield from tables_of(other.explanation)
