@@ -9,7 +9,7 @@ from qspr.models.details import Bars, Details, Table
 from qspr.predictor.predictor import Predictor
 from qspr.resampling.folds import groups_of
 from qspr.statistics.bootstrap import rmse_difference_interval, score_intervals
-from qspr.statistics.scores import scores
+from qspr.statistics.scores import rmse, scores
 from qspr.study.families import CONSENSUS
 from qspr.study.folder import Folder
 from qspr.study.pipeline import Pipeline
@@ -90,15 +90,17 @@ def compare_models(
     unit = leave_out or (units.pop() if len(units) == 1 else "system")
     y, groups = training.y, groups_of(training.inputs, unit)
     held_out = _on_common_folds(sorted(models, key=lambda m: m.training.complexity), training, unit)
-    ranked = sorted(models, key=lambda model: held_out[model.name].scores(y)["rmse"])
-    best = held_out[ranked[0].name].predicted
+    target = training.judged(y)
+    judged = {name: training.judged(held.predicted) for name, held in held_out.items()}
+    ranked = sorted(models, key=lambda model: rmse(target, judged[model.name]))
+    best = judged[ranked[0].name]
     standings = [
         Standing(
             name=model.name,
             family=model.family,
             cross_validated=held_out[model.name].scores(y),
             test=model.training.scores().get("test"),
-            difference=rmse_difference_interval(y, held_out[model.name].predicted, best, groups),
+            difference=rmse_difference_interval(target, judged[model.name], best, groups),
             nested=not model.training.held_fixed,
             seconds=model.training.seconds,
             megabytes=model.training.megabytes,
@@ -117,11 +119,12 @@ def compare_models(
         errors={"RMSE": [(high - low) / 2 for low, high in spans]},
         note="Error bars are half the width of the 95% bootstrap interval.",
     )
+    scale = ", going by the target's logarithm" * training.logarithmic
     details = Details(
-        methods=[f"Models were compared on the same folds, by a paired bootstrap of {unit}s."],
-        notes=[
-            f"Recommended: {simplest}, the simplest model that is not clearly worse than the best."
+        methods=[
+            f"Models were compared on the same folds, by a paired bootstrap of {unit}s{scale}."
         ],
+        notes=[f"Recommended: {simplest}, the simplest model that is not clearly worse{scale}."],
         tables=_tables(standings, unit, held_out[simplest].n_folds),
         bars=[bars],
     )

@@ -12,11 +12,12 @@ from qspr.data.roles import stem
 from qspr.data.rows import joint_codes
 from qspr.errors import InputError
 from qspr.resampling.folds import groups_of, standard_fold_count
+from qspr.statistics.external import ratio
 from qspr.study.folder import Folder
 from qspr.study.results import Description
 from qspr.validation.chance import ChanceTest
 from qspr.validation.held_out import HeldOut, hold_out
-from qspr.validation.verdict import Verdict, judge
+from qspr.validation.verdict import Verdict, in_users_units, judge
 
 
 def target_of(description: Description) -> Floats:
@@ -79,13 +80,34 @@ class TrainingSet:
         column = self.description.settings.group
         group = column and (stem(column) or column)
         roles = list(self.inputs.roles)
-        return judge(
-            self.y, held_out, baseline, roles, held_fixed, tests, roles_used, group, self._worst
+        own, plain = (
+            {unit: self._as_judged(unit, held) for unit, held in each.items()}
+            for each in (held_out, baseline)
         )
+        y = self.judged(self.y)
+        found = judge(y, own, plain, roles, held_fixed, tests, roles_used, group, self._worst)
+        return in_users_units(found, self.y, held_out) if self.logarithmic else found
+
+    @property
+    def logarithmic(self) -> bool:
+        return self.description.settings.transform == "log"
+
+    def judged(self, values: Floats) -> Floats:
+        """On the scale of verdicts and rankings. Over decades, one row would decide raw squares."""
+        return np.log(values.clip(min=self.y.min() / 10)) if self.logarithmic else values
+
+    def _squares(self, unit: str, judged: Floats) -> Floats:
+        errors = self.judged(self.y) - judged
+        return np.bincount(groups_of(self.inputs, unit), errors**2).astype(float)
+
+    def _as_judged(self, unit: str, held: HeldOut) -> HeldOut:
+        squares = self._squares(unit, predicted := self.judged(held.predicted))
+        share = ratio(squares.max(), squares.sum())
+        return held.model_copy(update={"predicted": predicted, "worst_share": share})
 
     def _worst(self, unit: str, held: HeldOut) -> str:
         groups = groups_of(self.inputs, unit)
-        worst = np.bincount(groups, (self.y - held.predicted) ** 2).argmax()
+        worst = self._squares(unit, held.predicted).argmax()
         row = int(np.flatnonzero(~self.description.is_test)[groups == worst][0])
         rows = self.description.dataset.rows
         if unit in rows.structures:

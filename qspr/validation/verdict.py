@@ -1,5 +1,6 @@
 """What a model can be trusted to predict, in plain words."""
 
+import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 from qspr.arrays import Floats
@@ -163,3 +164,22 @@ def judge(
             "They are optimistic if that choice was made on these data."
         )
     return Verdict(headline=headline, sentences=sentences, expectations=expectations, chance=chance)
+
+
+def in_users_units(on_logs: Verdict, y: Floats, held_out: Mapping[str, HeldOut]) -> Verdict:
+    """A verdict reached on logarithms, with its errors given in the target's own units."""
+    figures = "; ".join(
+        f"{each.q2:.2f} and {math.exp(each.mae):.2f} for {each.situation}"
+        for each in on_logs.expectations
+    )
+    basis = (
+        "The grades go by the target's logarithm, since its largest values decide the errors in "
+        f"its own units. On that scale, Q² and the typical factor of error are {figures}."
+    )
+    expectations = []
+    for each in on_logs.expectations:
+        own = held_out[each.unit].scores(y)
+        errors = {"q2": own["r2"], "rmse": own["rmse"], "mae": own["mae"]}
+        expectations.append(each.model_copy(update=errors | {"grade": f"{each.grade} (log scale)"}))
+    sentences = [basis, *on_logs.sentences]
+    return on_logs.model_copy(update={"sentences": sentences, "expectations": expectations})

@@ -115,6 +115,18 @@ def test_compare_recommends_the_simplest_model_that_is_not_worse(study):
     assert by_name["good"].other_table["r2"] > 0.98
 
 
+def test_one_huge_value_does_not_decide_the_verdict_on_a_log_target(study):
+    table = simulated_table()
+    table["Y"] = np.exp(25 * table["Y"])
+    table.loc[table["Y"].where(table["set"] == "train").idxmax(), "Y"] *= 30
+    study.describe(table, transform="log", **SETTINGS)
+    record = study.fit(features=["X*cation.nC", "X*anion.nC", *BY_HAND]).training
+    expected = {each.unit: each for each in record.verdict.expectations}["system"]
+    assert expected.q2 == record.scores()["cross_validated"]["r2"] < 0.5
+    assert expected.grade == "good (log scale)"
+    assert "logarithm" in record.verdict.sentences[0]
+
+
 def test_a_consensus_is_the_mean_of_its_members(study):
     other = study.fit(features=BY_HAND, name="other").training.predicted
     mean = (study.model("mlr").training.predicted + other) / 2
