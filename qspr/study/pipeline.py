@@ -147,9 +147,11 @@ class Pipeline:
         if fully and self._searches_at_length:
             known = {}
         missing = {u: n for u, n in n_folds.items() if u not in known or known[u].n_folds != n}
+        if not missing:  # Even building the estimator would repeat the search of auto or tuning.
+            return {unit: known[unit] for unit in n_folds}
         estimator = self.nested(fully)
         try:
-            found = known | (self.training.hold_out(estimator, missing) if missing else {})
+            found = known | self.training.hold_out(estimator, missing)
         except InputError as error:
             raise InputError(
                 f"The model fits the {len(self.training.y):,} training rows, but not the fewer "

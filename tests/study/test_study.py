@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from qspr import InputError, Predictor, Study, validate_table
+from qspr.models.base import Regressor
 from tests.liquids import ANIONS, CATIONS, simulated_table
 
 SETTINGS = {"target": "Y", "conditions": ["X"], "split_column": "set"}
@@ -125,6 +126,12 @@ def test_one_huge_value_does_not_decide_the_verdict_on_a_log_target(study):
     assert expected.q2 == record.scores()["cross_validated"]["r2"] < 0.5
     assert expected.grade == "good (log scale)"
     assert "logarithm" in record.verdict.sentences[0]
+
+
+def test_compare_fits_nothing_again_where_the_folds_are_stored(study, monkeypatch):
+    study.fit("svr", features=BY_HAND, tune=True)
+    monkeypatch.setattr(Regressor, "fit", lambda *arguments: pytest.fail("fitted again"))
+    assert {own.name for own in study.compare().models} == {"mlr", "svr"}
 
 
 def test_a_consensus_is_the_mean_of_its_members(study):
