@@ -9,6 +9,7 @@ import pandas as pd
 
 from qspr.arrays import Floats
 from qspr.data.expression import Expression, parse, substitute, variables
+from qspr.data.filters import wildcard
 from qspr.data.layout import UNNAMED
 from qspr.data.levels import read_levels
 from qspr.data.numerals import is_numeral
@@ -64,7 +65,7 @@ class Columns:
         try:
             names = [self._input(text)]
         except InputError:
-            pattern = re.compile(".*".join(map(re.escape, text.split("*"))), re.IGNORECASE)
+            pattern = wildcard(text, re.IGNORECASE)
             fitting = list(filter(pattern.fullmatch, self.table.columns))
             if "*" not in text or not fitting:
                 raise

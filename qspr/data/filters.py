@@ -62,6 +62,11 @@ def usable_descriptors(inputs: Inputs, keep_rare: bool = False) -> list[str]:
     return [name for name in inputs.descriptors if name not in dropped]
 
 
+def wildcard(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """`*` stands for any text. Names hold brackets, so no other character is special."""
+    return re.compile(".*".join(map(re.escape, pattern.split("*"))), flags)
+
+
 def resolve_features(inputs: Inputs, features: Sequence[str]) -> list[str]:
     """Descriptors and products by name; a pattern such as `*.n_*` gives its varying matches."""
     terms: list[str] = []
@@ -70,7 +75,7 @@ def resolve_features(inputs: Inputs, features: Sequence[str]) -> list[str]:
             inputs.factors(feature)
             terms.append(feature)
         except InputError:
-            pattern = re.compile(".*".join(map(re.escape, feature.split("*"))))
+            pattern = wildcard(feature)
             if not (matches := list(filter(pattern.fullmatch, inputs.descriptors))):
                 raise
             terms += usable_descriptors(inputs.keep(matches), keep_rare=True)

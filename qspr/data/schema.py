@@ -1,17 +1,11 @@
 """What a model needs from a table. It is saved inside every model file."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, Self
-
-from pydantic import BeforeValidator
+from typing import Self
 
 from qspr.arrays import Floats
-from qspr.data.expression import Expression, variables
+from qspr.data.expression import Expression, StoredExpression, variables
 from qspr.data.record import Record
-
-
-def _nested_tuples(node: Any) -> Any:
-    return tuple(map(_nested_tuples, node)) if isinstance(node, list | tuple) else node
 
 
 class Source(Record):
@@ -49,7 +43,7 @@ class Schema(Record):
     conditions: tuple[str, ...] = ()
     categories: dict[str, tuple[str, ...]] = {}
     candidates: tuple[str, ...] = ()
-    derived: dict[str, Annotated[Expression, BeforeValidator(_nested_tuples)]] = {}
+    derived: dict[str, StoredExpression] = {}
     aliases: dict[str, str] = {}
     tables: dict[str, RoleTable] = {}
 

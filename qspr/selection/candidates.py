@@ -1,6 +1,5 @@
 """The terms that a search may choose from, held once for each distinct structure."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +8,7 @@ from itertools import compress
 import numpy as np
 
 from qspr.arrays import Bools, Floats, Ints
-from qspr.data.filters import usable_descriptors
+from qspr.data.filters import usable_descriptors, wildcard
 from qspr.data.inputs import Block, Inputs
 from qspr.errors import unknown
 
@@ -78,7 +77,7 @@ def matching(patterns: Sequence[str], names: Sequence[str]) -> set[str]:
     """The names that patterns match. One that matches nothing is a mistake."""
     matches: set[str] = set()
     for pattern in patterns:
-        expression = re.compile(".*".join(map(re.escape, pattern.split("*"))))
+        expression = wildcard(pattern)
         if not (found := set(filter(expression.fullmatch, names))):
             raise unknown("descriptor", pattern, names)
         matches |= found

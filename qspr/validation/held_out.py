@@ -9,6 +9,7 @@ from qspr.arrays import Bools, Floats, Ints
 from qspr.data.inputs import Block, Inputs
 from qspr.data.record import Record
 from qspr.resampling.folds import grouped_folds, groups_of
+from qspr.resampling.ordering import by_first_appearance
 from qspr.statistics.external import ratio
 from qspr.statistics.scores import scores
 
@@ -92,7 +93,8 @@ def hold_out(
     """Cross-validate for each unit in `n_folds`. Units that group the rows alike share folds."""
     from qspr.resampling.cross_validation import gather, predict_folds  # `predict` needs no sklearn
 
-    groups = {unit: _in_order_of_appearance(groups_of(inputs, unit)) for unit in n_folds}
+    rows = np.arange(len(y))
+    groups = {unit: by_first_appearance(groups_of(inputs, unit), rows) for unit in n_folds}
     folds = {unit: grouped_folds(groups[unit], n_folds[unit], seed) for unit in n_folds}
     distinct = {fold.tobytes(): fold for unit in folds for fold in folds[unit]}
     predictions = predict_folds(estimator, inputs, y, list(distinct.values()))
@@ -111,8 +113,3 @@ def hold_out(
         )
 
     return {unit: assemble(unit) for unit in folds}
-
-
-def _in_order_of_appearance(groups: Ints) -> Ints:
-    first_rows = np.unique(groups, return_index=True)[1]
-    return first_rows.argsort().argsort()[groups]
